@@ -1,0 +1,325 @@
+//! A function and its arenas of values, buffers and source sites.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::*;
+use crate::source::Span;
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    /// Bound values that the caller gives.
+    pub scalars: Vec<Value>,
+    /// The [`Space::Param`] buffers that the caller gives.
+    pub arrays: Vec<Buffer>,
+    pub body: Block,
+    /// The calls of `@fuse` pipelines, this function included, whose launches must become one.
+    pub fuse_demands: Vec<FuseDemand>,
+    /// Where new values and statements come from.
+    pub site: Site,
+    values: Vec<ValueData>,
+    interned: FxHashMap<(Node, Type), Value>,
+    buffers: Vec<BufferData>,
+    sites: IndexSet<SiteData>,
+    patterns: IndexSet<Vec<u8>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FuseDemand {
+    pub pipeline: String,
+    pub attribute: Span,
+    /// The call that the pipeline's statements are inside; none for the function itself.
+    pub call: Option<Site>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct ValueData {
+    node: Node,
+    ty: Type,
+    site: Site,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Buffer(u32);
+
+#[derive(Clone, Debug)]
+pub struct BufferData {
+    pub name: String,
+    pub space: Space,
+    /// Only a parameter's can be a struct: other arrays of structs get a buffer for each scalar.
+    pub element: DataType,
+    /// `I64`s. Constants, except for parameters and temporaries.
+    pub shape: Vec<Value>,
+    pub site: Site,
+}
+
+/// Two buffers share no cell that either writes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Space {
+    Param {
+        constant: bool,
+    },
+    /// A pipeline's, in the memory of the target.
+    Temporary,
+    /// Read-only, with its little-endian contents.
+    Table(Arc<[u8]>),
+    Local,
+    Private,
+}
+
+impl Space {
+    pub fn is_read_only(&self) -> bool {
+        matches!(self, Space::Param { constant: true } | Space::Table(_))
+    }
+
+    /// Whether other groups can see it.
+    pub fn is_global(&self) -> bool {
+        !matches!(self, Space::Local | Space::Private)
+    }
+}
+
+/// A place in the source, with the inlined calls that lead to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SiteData {
+    pub span: Span,
+    /// Whether `span` is in the standard library.
+    pub library: bool,
+    pub caller: Option<Site>,
+}
+
+impl Function {
+    pub fn new(name: &str, span: Span) -> Function {
+        Function {
+            name: name.to_owned(),
+            scalars: Vec::new(),
+            arrays: Vec::new(),
+            body: Block::default(),
+            fuse_demands: Vec::new(),
+            site: Site(0),
+            values: Vec::new(),
+            interned: FxHashMap::default(),
+            buffers: Vec::new(),
+            sites: IndexSet::from([SiteData { span, library: false, caller: None }]),
+            patterns: IndexSet::new(),
+        }
+    }
+
+    pub fn node(&self, value: Value) -> Node {
+        self.values[value.index()].node
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.values[value.index()].ty
+    }
+
+    /// Where the value was first written.
+    pub fn site_of(&self, value: Value) -> Site {
+        self.values[value.index()].site
+    }
+
+    pub fn value_count(&self) -> usize {
+        self.values.len()
+    }
+
+    pub fn as_const(&self, value: Value) -> Option<Const> {
+        match self.node(value) {
+            Node::Const(constant) => Some(constant),
+            _ => None,
+        }
+    }
+
+    pub fn as_int(&self, value: Value) -> Option<i128> {
+        self.as_const(value).filter(|constant| !constant.ty().is_float()).map(Const::as_int)
+    }
+
+    pub fn is_true(&self, value: Value) -> bool {
+        self.as_const(value) == Some(Const::bool(true))
+    }
+
+    pub fn is_false(&self, value: Value) -> bool {
+        self.as_const(value) == Some(Const::bool(false))
+    }
+
+    /// A new value for a statement, a loop or a parameter to define.
+    pub fn bind(&mut self, ty: Type) -> Value {
+        self.values.push(ValueData { node: Node::Bound, ty, site: self.site });
+        Value(self.values.len() as u32 - 1)
+    }
+
+    /// The value of a pure node. Constants are folded, and so are selects and logic that a
+    /// constant decides; all other algebra is for the optimiser.
+    pub fn intern(&mut self, node: Node, ty: Type) -> Value {
+        debug_assert!(node != Node::Bound);
+        match node {
+            Node::Select(c, a, b) if a == b || self.is_true(c) => return a,
+            Node::Select(c, _, b) if self.is_false(c) => return b,
+            Node::Select(c, a, b) if self.is_true(a) && self.is_false(b) => return c,
+            Node::Convert(a) | Node::Bitcast(a) if self.ty(a) == ty => return a,
+            Node::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) if ty == Type::Bool => {
+                for (known, other) in [(a, b), (b, a)] {
+                    if let Some(constant) = self.as_const(known) {
+                        return if constant.as_bool() == (op == BinaryOp::And) {
+                            other
+                        } else {
+                            known
+                        };
+                    }
+                }
+            }
+            _ => {}
+        }
+        let node = eval::fold(node, ty, |operand| self.as_const(operand)).map_or(node, Node::Const);
+        *self.interned.entry((node, ty)).or_insert_with(|| {
+            self.values.push(ValueData { node, ty, site: self.site });
+            Value(self.values.len() as u32 - 1)
+        })
+    }
+
+    pub fn constant(&mut self, constant: Const) -> Value {
+        self.intern(Node::Const(constant), constant.ty())
+    }
+
+    /// An `I64` constant.
+    pub fn int(&mut self, value: i64) -> Value {
+        self.constant(Const::int(Type::I64, value.into()))
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        self.constant(Const::bool(value))
+    }
+
+    pub fn zero(&mut self, ty: Type) -> Value {
+        self.constant(Const::zero(ty))
+    }
+
+    pub fn leaf(&mut self, leaf: Leaf) -> Value {
+        self.intern(Node::Leaf(leaf), if leaf == Leaf::OnGpu { Type::Bool } else { Type::I64 })
+    }
+
+    pub fn unary(&mut self, op: UnaryOp, a: Value) -> Value {
+        self.intern(Node::Unary(op, a), self.ty(a))
+    }
+
+    pub fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Value {
+        self.intern(Node::Binary(op, a, b), self.ty(a))
+    }
+
+    /// `a op constant`, for an integer `a`.
+    pub fn binary_int(&mut self, op: BinaryOp, a: Value, constant: i64) -> Value {
+        let b = self.constant(Const::int(self.ty(a), constant.into()));
+        self.binary(op, a, b)
+    }
+
+    pub fn compare(&mut self, op: CompareOp, a: Value, b: Value) -> Value {
+        self.intern(Node::Compare(op, a, b), Type::Bool)
+    }
+
+    pub fn select(&mut self, condition: Value, a: Value, b: Value) -> Value {
+        self.intern(Node::Select(condition, a, b), self.ty(a))
+    }
+
+    pub fn convert(&mut self, a: Value, ty: Type) -> Value {
+        self.intern(Node::Convert(a), ty)
+    }
+
+    pub fn and(&mut self, a: Value, b: Value) -> Value {
+        self.binary(BinaryOp::And, a, b)
+    }
+
+    pub fn not(&mut self, a: Value) -> Value {
+        self.unary(UnaryOp::Not, a)
+    }
+
+    /// `(indices[0] * shape[1] + indices[1]) * shape[2] + ...`, in exactly that form.
+    pub fn row_major(&mut self, indices: &[Value], shape: &[Value]) -> Value {
+        let Some((&first, rest)) = indices.split_first() else { return self.int(0) };
+        rest.iter().zip(&shape[1..]).fold(first, |outer, (&index, &size)| {
+            let start = self.binary(BinaryOp::Mul, outer, size);
+            self.binary(BinaryOp::Add, start, index)
+        })
+    }
+
+    /// How many groups of `size` cover `items`, a dimension of a range.
+    pub fn group_count(&mut self, items: Value, size: u32) -> Value {
+        let padded = self.binary_int(BinaryOp::Add, items, i64::from(size) - 1);
+        self.binary_int(BinaryOp::Div, padded, size.into())
+    }
+
+    /// An unmasked access.
+    pub fn access(&mut self, buffer: Buffer, ty: Type, index: Value) -> Access {
+        Access { buffer, ty, index, mask: self.bool(true), consecutive: false }
+    }
+
+    /// A statement at the current site, with new results of the given types.
+    pub fn stmt(&mut self, op: Op, results: &[Type]) -> Stmt {
+        Stmt { op, results: results.iter().map(|&ty| self.bind(ty)).collect(), site: self.site }
+    }
+
+    pub fn add_buffer(&mut self, data: BufferData) -> Buffer {
+        self.buffers.push(data);
+        Buffer(self.buffers.len() as u32 - 1)
+    }
+
+    /// The number of elements, if the shape is constant.
+    pub fn cell_count(&self, buffer: Buffer) -> Option<u64> {
+        let mut sizes = self[buffer].shape.iter().map(|&size| self.as_int(size));
+        sizes.try_fold(1u64, |count, size| count.checked_mul(size?.try_into().ok()?))
+    }
+
+    pub fn add_site(&mut self, data: SiteData) -> Site {
+        Site(self.sites.insert_full(data).0 as u32)
+    }
+
+    /// `site`, then the calls that lead to it, innermost first.
+    pub fn call_chain(&self, site: Site) -> impl Iterator<Item = Site> {
+        std::iter::successors(Some(site), |&site| self[site].caller)
+    }
+
+    /// The innermost place on the way to `site` that the user wrote.
+    pub fn user_span(&self, site: Site) -> Span {
+        self[self.call_chain(site).find(|&site| !self[site].library).unwrap_or(site)].span
+    }
+
+    pub fn add_pattern(&mut self, lanes: Vec<u8>) -> Pattern {
+        Pattern(self.patterns.insert_full(lanes).0 as u32)
+    }
+
+    pub fn pattern(&self, pattern: Pattern) -> &[u8] {
+        &self.patterns[pattern.0 as usize]
+    }
+}
+
+impl Buffer {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Index<Buffer> for Function {
+    type Output = BufferData;
+
+    fn index(&self, buffer: Buffer) -> &BufferData {
+        &self.buffers[buffer.index()]
+    }
+}
+
+impl IndexMut<Buffer> for Function {
+    fn index_mut(&mut self, buffer: Buffer) -> &mut BufferData {
+        &mut self.buffers[buffer.index()]
+    }
+}
+
+impl Index<Site> for Function {
+    type Output = SiteData;
+
+    fn index(&self, site: Site) -> &SiteData {
+        &self.sites[site.0 as usize]
+    }
+}

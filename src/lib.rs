@@ -1,0 +1,11 @@
+//! kcc compiles GPU-style kernels to PTX and to vectorised, multithreaded CPU objects.
+//!
+//! `ARCHITECTURE.md` maps the stages; each is one module here.
+
+pub mod analysis;
+pub mod diagnostic;
+pub mod frontend;
+pub mod ir;
+pub mod source;
+pub mod target;
+pub mod transform;

@@ -1,0 +1,83 @@
+//! Source texts and positions in them.
+
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(pub u32);
+
+/// A range of bytes in a file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(file: FileId, bytes: Range<usize>) -> Self {
+        Span { file, start: bytes.start as u32, end: bytes.end as u32 }
+    }
+
+    /// From the start of `self` to the end of `last`.
+    pub fn to(self, last: Span) -> Span {
+        Span { end: last.end, ..self }
+    }
+
+    pub fn bytes(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct SourceFile {
+    /// The path as diagnostics show it.
+    pub name: String,
+    /// Without a byte order mark.
+    pub text: String,
+    /// Whether it is part of the embedded standard library.
+    pub library: bool,
+    line_starts: Vec<usize>,
+}
+
+/// All the files of one compilation.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<SourceFile>,
+}
+
+impl Sources {
+    pub fn add(&mut self, name: &str, text: &str, library: bool) -> FileId {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
+        let line_starts = codespan_reporting::files::line_starts(&text).collect();
+        self.files.push(SourceFile { name: name.to_owned(), text, library, line_starts });
+        FileId(self.files.len() as u32 - 1)
+    }
+
+    pub fn file(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
+        (0..).map(FileId).zip(&self.files)
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.file(span.file).text[span.bytes()]
+    }
+
+    /// The line and the column in characters where `span` starts, both counted from 1.
+    pub fn line_and_column(&self, span: Span) -> (usize, usize) {
+        let file = self.file(span.file);
+        let offset = span.start as usize;
+        let line = file.line_starts.partition_point(|&start| start <= offset);
+        (line, file.text[file.line_starts[line - 1]..offset].chars().count() + 1)
+    }
+
+    /// `file.k:3:5`, as run-time failures name a place. The folder is left out, so that an output
+    /// does not depend on where it was built.
+    pub fn place(&self, span: Span) -> String {
+        let (line, column) = self.line_and_column(span);
+        let name = &self.file(span.file).name;
+        format!("{}:{line}:{column}", name.rsplit('/').next().unwrap_or(name))
+    }
+}
