@@ -1,5 +1,7 @@
 //! IR to IR: from a checked program to the worker form that lowering takes.
 
+pub mod fusion;
+
 use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
 use crate::target::BackendOptions;
