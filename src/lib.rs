@@ -4,6 +4,7 @@
 
 pub mod analysis;
 pub mod diagnostic;
+pub mod emit;
 pub mod frontend;
 pub mod ir;
 pub mod source;

@@ -30,7 +30,10 @@ impl Copier {
             return new;
         }
         let old = function.node(value);
-        let node = old.map(|operand| self.value(function, operand));
+        let mut node = old.map(|operand| self.value(function, operand));
+        if let Node::Leaf(Leaf::Misalignment(buffer)) = &mut node {
+            self.rename(buffer);
+        }
         let new = if node == old {
             value
         } else {

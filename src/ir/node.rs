@@ -1,6 +1,6 @@
 //! Pure values. [`super::eval`] defines what each operation computes.
 
-use super::Const;
+use super::{Buffer, Const};
 
 /// A handle to a node of a [`super::Function`]. Operands are always older than their users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -66,6 +66,8 @@ pub enum Leaf {
     Task,
     /// Worker form, CPU: one past the last of those tasks.
     TaskEnd,
+    /// Worker form, in kernels and host code: the address of a global buffer modulo 16.
+    Misalignment(Buffer),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -193,11 +193,16 @@ impl Block {
                 _ => {}
             }
         });
+        let mut values = IndexSet::new();
+        for value in function.reachable(self.uses()) {
+            match function.node(value) {
+                Node::Bound if !defined.contains(&value) => values.extend([value]),
+                Node::Leaf(Leaf::Misalignment(buffer)) => buffers.extend([buffer]),
+                _ => {}
+            }
+        }
         buffers.retain(|buffer| !declared.contains(buffer));
-        let values = function.reachable(self.uses()).into_iter();
-        let values =
-            values.filter(|value| function.node(*value) == Node::Bound && !defined.contains(value));
-        Captures { values: values.collect(), buffers }
+        Captures { values, buffers }
     }
 }
 

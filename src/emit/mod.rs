@@ -1,0 +1,3 @@
+//! Everything that kcc writes.
+
+pub mod backend;
