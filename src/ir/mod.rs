@@ -13,6 +13,7 @@
 //! replacing each launch with a [`Dispatch`] in *worker form*, which says what one GPU thread or
 //! one vector lane does.
 
+mod ceil_div;
 mod copy;
 mod dispatch;
 pub mod eval;
