@@ -6,6 +6,7 @@ pub mod analysis;
 pub mod diagnostic;
 pub mod emit;
 pub mod frontend;
+pub mod interpret;
 pub mod ir;
 pub mod source;
 pub mod target;

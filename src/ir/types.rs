@@ -99,6 +99,19 @@ impl Const {
         Const { ty, bits: bits & (u64::MAX >> (64 - ty.bits())) }
     }
 
+    /// Reads the start of `bytes`.
+    pub fn from_le_bytes(ty: Type, bytes: &[u8]) -> Const {
+        let (mut word, size) = ([0; 8], ty.bytes() as usize);
+        word[..size].copy_from_slice(&bytes[..size]);
+        Const::from_bits(ty, u64::from_le_bytes(word))
+    }
+
+    /// Writes to the start of `bytes`.
+    pub fn write_le_bytes(self, bytes: &mut [u8]) {
+        let size = self.ty.bytes() as usize;
+        bytes[..size].copy_from_slice(&self.bits.to_le_bytes()[..size]);
+    }
+
     pub fn zero(ty: Type) -> Const {
         Const::from_bits(ty, 0)
     }
