@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use codespan_reporting::files::{Error, Files};
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);
 
@@ -39,6 +41,16 @@ pub struct SourceFile {
     line_starts: Vec<usize>,
 }
 
+impl SourceFile {
+    fn line_index(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset) - 1
+    }
+
+    fn line_bytes(&self, index: usize) -> Range<usize> {
+        self.line_starts[index]..self.line_starts.get(index + 1).copied().unwrap_or(self.text.len())
+    }
+}
+
 /// All the files of one compilation.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
@@ -69,8 +81,15 @@ impl Sources {
     pub fn line_and_column(&self, span: Span) -> (usize, usize) {
         let file = self.file(span.file);
         let offset = span.start as usize;
-        let line = file.line_starts.partition_point(|&start| start <= offset);
-        (line, file.text[file.line_starts[line - 1]..offset].chars().count() + 1)
+        let line = file.line_index(offset);
+        (line + 1, file.text[file.line_starts[line]..offset].chars().count() + 1)
+    }
+
+    /// `span`, widened to the whole of its lines with the last one's ending.
+    pub fn whole_lines(&self, span: Span) -> Span {
+        let file = self.file(span.file);
+        let first = file.line_bytes(file.line_index(span.start as usize));
+        Span::new(span.file, first.start..file.line_bytes(file.line_index(span.end as usize)).end)
     }
 
     /// `file.k:3:5`, as run-time failures name a place. The folder is left out, so that an output
@@ -79,5 +98,27 @@ impl Sources {
         let (line, column) = self.line_and_column(span);
         let name = &self.file(span.file).name;
         format!("{}:{line}:{column}", name.rsplit('/').next().unwrap_or(name))
+    }
+}
+
+impl<'a> Files<'a> for Sources {
+    type FileId = FileId;
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, id: FileId) -> Result<&'a str, Error> {
+        Ok(&self.file(id).name)
+    }
+
+    fn source(&'a self, id: FileId) -> Result<&'a str, Error> {
+        Ok(&self.file(id).text)
+    }
+
+    fn line_index(&'a self, id: FileId, offset: usize) -> Result<usize, Error> {
+        Ok(self.file(id).line_index(offset))
+    }
+
+    fn line_range(&'a self, id: FileId, index: usize) -> Result<Range<usize>, Error> {
+        Ok(self.file(id).line_bytes(index))
     }
 }

@@ -1,5 +1,12 @@
 //! Diagnostics as plain data. They are rendered last, for a terminal, a tool or an editor.
 
+pub mod codes;
+mod explain;
+mod render;
+
+pub use explain::{EXPLANATIONS, explain};
+pub use render::{Format, render};
+
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

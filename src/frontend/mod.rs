@@ -1,6 +1,8 @@
 //! From source text to checked IR. Every error in a user's program starts here.
 
 pub mod ast;
+pub mod rules;
+pub mod syntax;
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::Program;

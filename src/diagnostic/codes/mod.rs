@@ -1,0 +1,7 @@
+//! The codes of errors and warnings, one file an area. Each has a page in `docs/errors/`.
+
+mod rules;
+mod syntax;
+
+pub use rules::*;
+pub use syntax::*;
