@@ -3,7 +3,9 @@
 //! `ARCHITECTURE.md` maps the stages; each is one module here.
 
 pub mod analysis;
+pub mod cli;
 pub mod diagnostic;
+pub mod driver;
 pub mod emit;
 pub mod frontend;
 pub mod interpret;

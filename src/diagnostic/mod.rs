@@ -61,6 +61,11 @@ impl Diagnostic {
         Diagnostic::new(Severity::Error, Some(code), title.into())
     }
 
+    /// An error with no page to explain it, such as one in the command line.
+    pub fn plain_error(title: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(Severity::Error, None, title.into())
+    }
+
     pub fn warning(code: Code, title: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Severity::Warning, Some(code), title.into())
     }

@@ -1,0 +1,57 @@
+//! The command line: one command a file.
+
+mod arch;
+mod check;
+mod compile;
+pub mod console;
+mod explain;
+mod info;
+pub mod options;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::Format;
+use crate::driver::{self, Error};
+use console::Console;
+
+/// Compiles GPU-style kernels to PTX and to vectorised, multithreaded CPU code.
+#[derive(Parser)]
+#[command(name = "kcc", version, arg_required_else_help = true, args_override_self = true)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    compile: compile::Compile,
+    /// How diagnostics are written to standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "human")]
+    message_format: Format,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Check(check::Check),
+    Info(info::Info),
+    Explain(explain::Explain),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(cli.message_format);
+    let result = driver::guarded(|| match &cli.command {
+        None => cli.compile.execute(&console),
+        Some(Command::Check(command)) => command.execute(&console),
+        Some(Command::Info(command)) => command.execute(&console),
+        Some(Command::Explain(command)) => command.execute(&console),
+    });
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    console.report_error(&error);
+    ExitCode::from(match error {
+        Error::Rejected { .. } => 1,
+        Error::Usage(_) => 2,
+        // `EX_SOFTWARE` of sysexits.h: neither the program nor the command line is at fault.
+        Error::Internal { .. } => 70,
+    })
+}

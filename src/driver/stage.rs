@@ -1,0 +1,54 @@
+//! Runs the compiler so that a bug in it ends in a plain message that names the stage.
+
+use std::backtrace::{Backtrace, BacktraceStatus};
+use std::cell::Cell;
+use std::sync::Mutex;
+use std::{panic, thread};
+
+use super::Error;
+
+/// The stages recurse over nested source, whose depth the front end limits to fit in this.
+const STACK_BYTES: usize = 512 << 20;
+
+thread_local! {
+    static STAGE: Cell<&'static str> = const { Cell::new("running the command") };
+}
+
+static FIRST_PANIC: Mutex<Option<Error>> = Mutex::new(None);
+
+/// Runs `work` as a stage. `doing` completes "internal error while ...".
+pub fn stage<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
+    let outer = STAGE.replace(doing);
+    let result = work();
+    STAGE.set(outer);
+    result
+}
+
+/// Runs `work` on a large stack, and turns a panic into [`Error::Internal`]. It takes over the
+/// process's panic hook, so it is for `main`.
+pub fn guarded(work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Error> {
+    panic::set_hook(Box::new(|info| {
+        let mut detail = info.payload_as_str().unwrap_or("a panic").to_owned();
+        if let Some(place) = info.location() {
+            detail += &format!(" (at {place})");
+        }
+        let backtrace = Backtrace::capture();
+        if backtrace.status() == BacktraceStatus::Captured {
+            detail += &format!("\n{backtrace}");
+        }
+        if let Ok(mut first) = FIRST_PANIC.lock() {
+            first.get_or_insert(Error::Internal { doing: STAGE.get().to_owned(), detail });
+        }
+    }));
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let worker = worker.map_err(|cause| Error::Internal {
+            doing: format!("reserving {} MiB of address space for a stack", STACK_BYTES >> 20),
+            detail: cause.to_string(),
+        })?;
+        worker.join().unwrap_or_else(|_| {
+            let first = FIRST_PANIC.lock().ok().and_then(|mut first| first.take());
+            Err(first.expect("the hook saw the panic"))
+        })
+    })
+}
