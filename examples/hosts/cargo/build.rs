@@ -1,0 +1,3 @@
+fn main() {
+    kcc_build::compile("../blas.k");
+}

@@ -1,0 +1,77 @@
+# What the scripts need from the machine, and how they get it. For `sh`, from the project's root.
+
+LLVM_PACKAGES="libmlir-22-dev llvm-22-dev libclang-22-dev libclang-common-22-dev libpolly-22-dev
+    libzstd-dev zlib1g-dev libxml2-dev libz3-dev libffi-dev"
+DEBIAN_LLVM=/usr/lib/llvm-22
+LLVM=${MLIR_SYS_220_PREFIX:-$DEBIAN_LLVM}
+TARGET=$(realpath -m "${CARGO_TARGET_DIR:-target}")
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+    printf 'error: %s\n' "$*" >&2
+    exit 1
+}
+
+# Exits with what to install, unless LLVM 22 and its MLIR are where the build will look.
+require_llvm() {
+    for prefix in "$LLVM" "${LLVM_SYS_221_PREFIX:-$LLVM}" "${TABLEGEN_220_PREFIX:-$LLVM}"; do
+        version=$("$prefix/bin/llvm-config" --version 2>/dev/null) || version=
+        case $version in
+        22.*) [ -d "$prefix/include/mlir-c" ] && continue || found="LLVM $version without MLIR" ;;
+        "") found="no LLVM" ;;
+        *) found="LLVM $version" ;;
+        esac
+        die "kcc needs LLVM 22 with MLIR, and $prefix has $found.
+On Debian 12, scripts/example installs it, as does
+    sudo apt-get install $(echo $LLVM_PACKAGES)
+Elsewhere, set MLIR_SYS_220_PREFIX, TABLEGEN_220_PREFIX and LLVM_SYS_221_PREFIX to its folder."
+    done
+}
+
+# Installs those of the named Debian packages that are missing. Other systems are left alone.
+install_packages() {
+    command -v apt-get >/dev/null || return 0
+    missing=
+    for package; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+    say "installing missing packages:$missing"
+    as_root=
+    if [ "$(id -u)" != 0 ]; then
+        command -v sudo >/dev/null || die "there is no sudo. As root, run: apt-get install$missing"
+        as_root=sudo
+    fi
+    $as_root apt-get update -qq &&
+        $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $missing ||
+        die "could not install:$missing"
+}
+
+# Builds the compiler, first installing what that takes, and sets KCC to it.
+build_kcc() {
+    command -v cargo >/dev/null || die "kcc is built with Rust's cargo, which is not on the PATH"
+    if [ "$LLVM" = "$DEBIAN_LLVM" ]; then
+        install_packages build-essential $LLVM_PACKAGES
+    fi
+    require_llvm
+    say "building kcc"
+    cargo build --locked
+    export KCC="$TARGET/debug/kcc"
+}
+
+# Puts Python with NumPy, ruff and mypy, and NVIDIA's ptxas, first on the PATH.
+use_python_tools() {
+    tools=$TARGET/venv
+    if ! cmp -s scripts/lib/requirements.txt "$tools/requirements.txt"; then
+        python3 -c 'import ensurepip' 2>/dev/null || install_packages python3 python3-venv
+        say "installing Python tools in $tools"
+        python3 -m venv --clear "$tools"
+        "$tools/bin/python" -m pip install -q --disable-pip-version-check -r scripts/lib/requirements.txt
+        ln -s "$tools"/lib/python3*/site-packages/nvidia/cu13/bin/ptxas "$tools/bin/ptxas"
+        "$tools/bin/ptxas" --version >/dev/null
+        cp scripts/lib/requirements.txt "$tools/requirements.txt"
+    fi
+    PATH=$tools/bin:$PATH
+}
