@@ -1,10 +1,42 @@
 //! The rules that are judged on the IR, once every call is inlined.
 
+mod divergence;
+mod limits;
+mod races;
+
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::Diagnostic;
-use crate::ir::Program;
+use crate::ir::{Function, Op, Program, Site};
 use crate::source::Sources;
 use crate::target::Target;
 
-pub fn check(_program: &Program, _sources: &Sources, _target: &Target) -> Vec<Diagnostic> {
-    Vec::new()
+/// The breaches of uniformity, of the target's memory limits, and the races that can be proved.
+pub fn check(program: &Program, sources: &Sources, target: &Target) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    for function in &program.functions {
+        let before = found.len();
+        function.body.walk(&mut |stmt| {
+            if let Op::Launch(launch) = &stmt.op {
+                found.extend(divergence::check(function, launch, sources));
+                found.extend(limits::check(function, launch, target));
+            }
+        });
+        // A race is only defined where barriers are sound.
+        if found.len() == before {
+            found.extend(races::check(function, sources));
+        }
+    }
+    // A kernel is met again in each pipeline that launches it.
+    let mut seen = FxHashSet::default();
+    found.retain(|diagnostic| seen.insert((diagnostic.code, diagnostic.labels[0].span)));
+    found
+}
+
+/// Labels the user's calls that lead to `site`.
+fn with_calls(diagnostic: Diagnostic, function: &Function, site: Site) -> Diagnostic {
+    let calls = function.call_chain(site).filter(|&site| !function[site].library).skip(1);
+    calls.fold(diagnostic, |diagnostic, call| {
+        diagnostic.label(function[call].span, "reached through this call")
+    })
 }

@@ -1,0 +1,352 @@
+//! Runs a function on sample arguments, and in each launch the first group.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::column::{Column, Columns, Taint};
+use super::history::{History, Race, Touch};
+use crate::ir::*;
+
+/// How many operations on single items one function may cost.
+const WORK_LIMIT: usize = 3_000_000;
+
+/// How many rounds are run of a loop whose length depends on the arguments: enough to come round
+/// to the same half of a double buffer.
+const SAMPLE_ROUNDS: u32 = 3;
+
+/// The values given to a function's parameters.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub extent: i128,
+    pub scalar: i128,
+}
+
+enum Stop {
+    /// A check failed, so the sample is not a valid call.
+    Failed,
+    OutOfWork,
+}
+
+/// The races of a call with `sample`, or none if that call fails.
+pub fn run(function: &Function, sample: Sample) -> Option<Vec<Race<'_>>> {
+    let mut columns = Columns::new(function);
+    for &value in &function.scalars {
+        let is_extent = function.arrays.iter().any(|&array| function[array].shape.contains(&value));
+        let number = if is_extent { sample.extent } else { sample.scalar };
+        let taint = Taint { argument: true, ..Taint::default() };
+        columns.bind(value, Column::same(number_as(function.ty(value), number), taint));
+    }
+    let mut machine = Machine { function, columns, history: None, races: Vec::new() };
+    match machine.block(&function.body, &[0]) {
+        Ok(()) | Err(Stop::OutOfWork) => Some(machine.races),
+        Err(Stop::Failed) => None,
+    }
+}
+
+/// The library's own arrays are left out: it is known to be free of races.
+fn is_watched(function: &Function, buffer: Buffer) -> bool {
+    function[buffer].space == Space::Local && !function[function[buffer].site].library
+}
+
+pub fn writes_local_memory(function: &Function, block: &Block) -> bool {
+    block.any(&|op| op.access().and(op.written_buffer()).is_some_and(|it| is_watched(function, it)))
+}
+
+/// The index along `axis` of the row-major position `linear`.
+pub fn coordinate(linear: u64, shape: &[u32], axis: usize) -> u64 {
+    let stride: u64 = shape[axis + 1..].iter().map(|&size| u64::from(size)).product();
+    linear / stride % u64::from(shape[axis])
+}
+
+fn number_as(ty: Type, number: i128) -> Const {
+    if ty.is_float() {
+        Const::float(ty, number as f64)
+    } else {
+        Const::int(ty, number.min(ty.limits().1))
+    }
+}
+
+fn index_value(number: impl Into<i128>) -> Option<Const> {
+    Some(Const::int(Type::I64, number.into()))
+}
+
+/// Those of `items` for which `test` is known to be true, those for which it is known to be false,
+/// and whether that is all of them.
+fn split(items: &[usize], test: impl Fn(usize) -> Option<bool>) -> (Vec<usize>, Vec<usize>, bool) {
+    let (mut yes, mut no) = (Vec::new(), Vec::new());
+    for &item in items {
+        match test(item) {
+            Some(true) => yes.push(item),
+            Some(false) => no.push(item),
+            None => {}
+        }
+    }
+    let complete = yes.len() + no.len() == items.len();
+    (yes, no, complete)
+}
+
+/// Its methods take the items that certainly get to a statement, in rising order. Others may too.
+struct Machine<'a> {
+    function: &'a Function,
+    columns: Columns<'a>,
+    /// None in host code.
+    history: Option<History<'a>>,
+    races: Vec<Race<'a>>,
+}
+
+impl<'a> Machine<'a> {
+    fn block(&mut self, block: &'a Block, items: &[usize]) -> Result<(), Stop> {
+        self.spend(items.len())?;
+        block.stmts.iter().try_for_each(|stmt| {
+            self.spend(1)?;
+            let results = self.stmt(stmt, items)?;
+            self.columns.bind_all(&stmt.results, &results);
+            Ok(())
+        })
+    }
+
+    fn spend(&mut self, work: usize) -> Result<(), Stop> {
+        self.columns.work += work;
+        if self.columns.work > WORK_LIMIT { Err(Stop::OutOfWork) } else { Ok(()) }
+    }
+
+    /// Returns the statement's results; those left out are unknown.
+    fn stmt(&mut self, stmt: &'a Stmt, items: &[usize]) -> Result<Vec<Column>, Stop> {
+        match (&stmt.op, &mut self.history) {
+            (Op::If(branch), _) => return self.branch(stmt, branch, items),
+            (Op::For(range), _) => return self.range(stmt, range, items),
+            (Op::While(repeat), _) => return self.repeat(stmt, repeat, items),
+            (Op::Launch(launch), _) => self.launch(launch)?,
+            (Op::Check { ok, .. }, _) => {
+                let ok = self.columns.get(*ok).without_data();
+                let judged = if ok.is_same() { &items[..1] } else { items };
+                if judged.iter().any(|&item| ok.get(item) == Some(Const::bool(false))) {
+                    return Err(Stop::Failed);
+                }
+            }
+            (Op::Barrier(Level::Group), Some(history)) => history.barrier(),
+            (Op::Barrier(_), Some(history)) => history.subgroup_barrier(items.iter().copied()),
+            (Op::Fence(_), Some(history)) => history.fence(),
+            (Op::Declare { buffer, .. }, Some(history)) if is_watched(self.function, *buffer) => {
+                history.declare(*buffer);
+            }
+            (op, _) => match op.access() {
+                Some(access) if is_watched(self.function, access.buffer) => {
+                    self.touch(stmt, access, items)?;
+                }
+                Some(access) if matches!(op, Op::Load(_)) => return Ok(vec![self.load(access)]),
+                _ => {}
+            },
+        }
+        Ok(Vec::new())
+    }
+
+    fn touch(&mut self, stmt: &'a Stmt, access: &Access, items: &[usize]) -> Result<(), Stop> {
+        self.spend(items.len())?;
+        let index = self.columns.get(access.index).without_samples();
+        let stored = match stmt.op {
+            Op::Store(_, value) => self.columns.get(value),
+            _ => Column::default(),
+        };
+        let cells = self.function.cell_count(access.buffer).unwrap_or(0);
+        let Some(history) = &mut self.history else { return Ok(()) };
+        for &item in items {
+            let Some(index) = index.get(item) else { continue };
+            let cell = Some(index.bits()).filter(|&cell| cell < cells).ok_or(Stop::Failed)?;
+            let (round, value) = (self.columns.round, stored.get(item));
+            history.touch(access.buffer, cell, Touch { stmt, item: item as u16, round, value });
+        }
+        Ok(())
+    }
+
+    /// A table's contents are known, and a `@const` array's are sampled, to tell stores apart.
+    fn load(&mut self, access: &Access) -> Column {
+        let space = &self.function[access.buffer].space;
+        if !space.is_read_only() {
+            return Column::default();
+        }
+        let index = self.columns.get(access.index);
+        let items = if index.is_same() { 1 } else { self.columns.items };
+        self.columns.work += items;
+        let data = !matches!(space, Space::Table(_));
+        Column::from_fn(items, index.taint | Taint { data, ..Taint::default() }, |item| {
+            let cell = index.get(item)?.bits() as usize;
+            Some(match space {
+                Space::Table(bytes) => {
+                    let bytes = bytes.chunks_exact(access.ty.bytes() as usize).nth(cell)?;
+                    Const::from_le_bytes(access.ty, bytes)
+                }
+                // `@const` arrays may overlap, so it is fair that they all hold the same.
+                _ => number_as(access.ty, (FxBuildHasher.hash_one(cell) % 101).into()),
+            })
+        })
+    }
+
+    fn allow_for(&mut self, stmt: &Stmt) {
+        if let Some(history) = &mut self.history {
+            history.allow_for(stmt);
+        }
+    }
+
+    /// Puts `values` in place of `columns` for `items`.
+    fn overlay(&mut self, columns: &mut [Column], values: &[Column], items: &[usize]) {
+        for (column, value) in columns.iter_mut().zip(values) {
+            *column = column.overlaid(value, items, self.columns.items);
+            self.columns.work += if column.is_same() { 1 } else { self.columns.items };
+        }
+    }
+
+    fn branch(
+        &mut self,
+        stmt: &Stmt,
+        branch: &'a If,
+        items: &[usize],
+    ) -> Result<Vec<Column>, Stop> {
+        let condition = self.columns.get(branch.condition).without_samples();
+        let (yes, no, complete) = split(items, |item| Some(condition.get(item)?.as_bool()));
+        if !complete {
+            self.allow_for(stmt);
+        }
+        let mut results = vec![Column::default(); stmt.results.len()];
+        for (side, items) in [(&branch.then, yes), (&branch.otherwise, no)] {
+            if !items.is_empty() {
+                self.block(side, &items)?;
+                let yields = self.columns.get_all(&side.yields);
+                self.overlay(&mut results, &yields, &items);
+            }
+        }
+        Ok(results)
+    }
+
+    fn range(&mut self, stmt: &Stmt, range: &'a For, items: &[usize]) -> Result<Vec<Column>, Stop> {
+        let [lo, hi, step] =
+            [range.lo, range.hi, range.step].map(|bound| self.columns.get(bound).without_data());
+        let is_sampled = (lo.taint | hi.taint | step.taint).argument || self.history.is_none();
+        let width =
+            if lo.is_same() && hi.is_same() && step.is_same() { 1 } else { self.columns.items };
+        let int = |column: &Column, item| column.get(item).map(Const::as_int);
+        let rounds = |item| {
+            let (lo, hi, step) = (int(&lo, item)?, int(&hi, item)?, int(&step, item)?);
+            (hi - lo + step - step.signum()).checked_div(step)
+        };
+        let mut params = self.columns.get_all(&range.inits);
+        let mut results = vec![Column::default(); params.len()];
+        let mut items = items.to_vec();
+        let mut round = 0;
+        loop {
+            let guard = range.guard.map(|guard| params[guard].clone().without_samples());
+            let (running, done, complete) = split(&items, |item| {
+                let allowed = guard.as_ref().map_or(Some(true), |it| Some(it.get(item)?.as_bool()));
+                Some(round < rounds(item)? && allowed?)
+            });
+            self.overlay(&mut results, &params, &done);
+            items = running;
+            // Of the rest of a sampled loop only the last round is run, to meet what follows it.
+            let skips = is_sampled && round == SAMPLE_ROUNDS.into() && !items.is_empty();
+            if skips || !complete {
+                self.allow_for(stmt);
+            }
+            if items.is_empty() || skips && guard.is_some() {
+                return Ok(results);
+            }
+            let index = Column::from_fn(width, lo.taint | step.taint, |item| {
+                let round = if skips { rounds(item)? - 1 } else { round };
+                index_value(int(&lo, item)? + round * int(&step, item)?)
+            });
+            self.columns.round += 1;
+            self.columns.bind(range.index, index);
+            self.columns.bind_all(&range.params, if skips { &[] } else { &params });
+            self.block(&range.body, &items)?;
+            if skips {
+                return Ok(results);
+            }
+            params = self.columns.get_all(&range.body.yields);
+            round += 1;
+        }
+    }
+
+    fn repeat(
+        &mut self,
+        stmt: &Stmt,
+        repeat: &'a While,
+        items: &[usize],
+    ) -> Result<Vec<Column>, Stop> {
+        let mut params = self.columns.get_all(&repeat.inits);
+        let mut results = vec![Column::default(); stmt.results.len()];
+        let mut items = items.to_vec();
+        let mut round = 0;
+        loop {
+            self.columns.round += 1;
+            self.columns.bind_all(&repeat.params, &params);
+            self.block(&repeat.head, &items)?;
+            let mut condition = self.columns.get(repeat.condition()).without_data();
+            let is_sampled = condition.taint.argument || condition.taint.position;
+            if round >= SAMPLE_ROUNDS && (is_sampled || self.history.is_none()) {
+                condition = Column::default();
+            }
+            let (running, done, complete) =
+                split(&items, |item| Some(condition.get(item)?.as_bool()));
+            let exits = self.columns.get_all(repeat.exits());
+            self.overlay(&mut results, &exits, &done);
+            if !complete {
+                self.allow_for(stmt);
+            }
+            items = running;
+            if items.is_empty() {
+                return Ok(results);
+            }
+            self.block(&repeat.body, &items)?;
+            params = self.columns.get_all(&repeat.body.yields);
+            round += 1;
+        }
+    }
+
+    fn launch(&mut self, launch: &'a Launch) -> Result<(), Stop> {
+        let Some(group) = &launch.group else { return Ok(()) };
+        let sizes = self.columns.get_all(&launch.range).into_iter();
+        let range: Option<Vec<_>> = sizes.map(|size| size.without_data().get(0)).collect();
+        let Some(range) = range else { return Ok(()) };
+        let size = group.iter().product::<u32>() as usize;
+        let in_range = |&item: &usize| {
+            (range.iter().enumerate())
+                .all(|(axis, end)| i128::from(coordinate(item as u64, group, axis)) < end.as_int())
+        };
+        let items: Vec<usize> = (0..size).filter(in_range).collect();
+        if items.is_empty() || !writes_local_memory(self.function, &launch.body) {
+            return Ok(());
+        }
+
+        self.columns.round += 1;
+        self.columns.items = size;
+        for value in self.function.reachable(launch.body.uses()) {
+            if let Node::Leaf(leaf) = self.function.node(value) {
+                self.columns.bind(value, leaf_column(leaf, group, &items, size));
+            }
+        }
+        self.history = Some(History::new(group));
+        let outcome = self.block(&launch.body, &items);
+        let mut history = self.history.take().unwrap_or_default();
+        if outcome.is_err() && launch.body.any(&|op| matches!(op, Op::Fence(_))) {
+            history.fence();
+        }
+        history.barrier();
+        self.races.append(&mut history.races);
+        self.columns.items = 1;
+        outcome
+    }
+}
+
+fn leaf_column(leaf: Leaf, group: &[u32], present: &[usize], size: usize) -> Column {
+    let position = matches!(leaf, Leaf::GlobalIndex(_) | Leaf::GroupIndex(_));
+    Column::from_fn(size, Taint { position, ..Taint::default() }, |item| match leaf {
+        Leaf::GlobalIndex(axis) | Leaf::LocalIndex(axis) => {
+            index_value(coordinate(item as u64, group, axis.into()))
+        }
+        Leaf::GroupIndex(_) => index_value(0),
+        Leaf::SubgroupIndex => index_value(item as u32 / SUBGROUP_SIZE),
+        Leaf::PresentCount => index_value(present.len() as u32),
+        Leaf::PresentRank => index_value(present.binary_search(&item).ok()? as u32),
+        _ => None,
+    })
+}
