@@ -21,7 +21,7 @@ pub fn fold(
         }
         Node::Convert(a) => convert(operand(a)?, ty),
         Node::Bitcast(a) => Const::from_bits(ty, operand(a)?.bits()),
-        Node::AnyLane(a) => operand(a)?,
+        Node::AnyLane(a) | Node::ReadLane(a, _) => operand(a)?,
         Node::Bound | Node::Leaf(_) | Node::LaneBits(_) | Node::Permute(..) => return None,
     })
 }

@@ -41,6 +41,7 @@ struct ValueData {
     node: Node,
     ty: Type,
     site: Site,
+    anchor: Option<Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -124,6 +125,17 @@ impl Function {
         self.values[value.index()].site
     }
 
+    /// The newest of the bound values that `value` is computed from. In a block fresh from a
+    /// [`Copier`] or the simplifier, that is also the one defined last.
+    pub fn anchor(&self, value: Value) -> Option<Value> {
+        self.values[value.index()].anchor
+    }
+
+    /// Whether `value` uses only bound values from the time when there were `count` values.
+    pub fn predates(&self, value: Value, count: usize) -> bool {
+        self.anchor(value).is_none_or(|anchor| anchor.index() < count)
+    }
+
     pub fn value_count(&self) -> usize {
         self.values.len()
     }
@@ -149,8 +161,9 @@ impl Function {
 
     /// A new value for a statement, a loop or a parameter to define.
     pub fn bind(&mut self, ty: Type) -> Value {
-        self.values.push(ValueData { node: Node::Bound, ty, site: self.site });
-        Value(self.values.len() as u32 - 1)
+        let value = Value(self.values.len() as u32);
+        self.values.push(ValueData { node: Node::Bound, ty, site: self.site, anchor: Some(value) });
+        value
     }
 
     /// The value of a pure node. Constants are folded, and so are selects and logic that a
@@ -177,7 +190,8 @@ impl Function {
         }
         let node = eval::fold(node, ty, |operand| self.as_const(operand)).map_or(node, Node::Const);
         *self.interned.entry((node, ty)).or_insert_with(|| {
-            self.values.push(ValueData { node, ty, site: self.site });
+            let anchor = node.operands().filter_map(|of| self.values[of.index()].anchor).max();
+            self.values.push(ValueData { node, ty, site: self.site, anchor });
             Value(self.values.len() as u32 - 1)
         })
     }
@@ -200,7 +214,8 @@ impl Function {
     }
 
     pub fn leaf(&mut self, leaf: Leaf) -> Value {
-        self.intern(Node::Leaf(leaf), if leaf == Leaf::OnGpu { Type::Bool } else { Type::I64 })
+        let is_flag = matches!(leaf, Leaf::OnGpu | Leaf::InGroup);
+        self.intern(Node::Leaf(leaf), if is_flag { Type::Bool } else { Type::I64 })
     }
 
     pub fn unary(&mut self, op: UnaryOp, a: Value) -> Value {
@@ -233,6 +248,30 @@ impl Function {
         self.binary(BinaryOp::And, a, b)
     }
 
+    pub fn or(&mut self, a: Value, b: Value) -> Value {
+        self.binary(BinaryOp::Or, a, b)
+    }
+
+    /// Whether all of `conditions` hold.
+    pub fn all(&mut self, conditions: impl IntoIterator<Item = Value>) -> Value {
+        let always = self.bool(true);
+        conditions.into_iter().fold(always, |so_far, next| self.and(so_far, next))
+    }
+
+    /// The conditions that `condition` joins with `And`.
+    pub fn conjuncts(&self, condition: Value) -> Vec<Value> {
+        let (mut found, mut pending) = (Vec::new(), vec![condition]);
+        let mut seen = rustc_hash::FxHashSet::default();
+        while let Some(next) = pending.pop() {
+            match self.node(next) {
+                _ if self.is_true(next) || !seen.insert(next) => {}
+                Node::Binary(BinaryOp::And, a, b) => pending.extend([b, a]),
+                _ => found.push(next),
+            }
+        }
+        found
+    }
+
     pub fn not(&mut self, a: Value) -> Value {
         self.unary(UnaryOp::Not, a)
     }
@@ -244,6 +283,24 @@ impl Function {
             let start = self.binary(BinaryOp::Mul, outer, size);
             self.binary(BinaryOp::Add, start, index)
         })
+    }
+
+    /// The product of some `I64`s.
+    pub fn product(&mut self, factors: &[Value]) -> Value {
+        let product = factors.iter().copied().reduce(|a, b| self.binary(BinaryOp::Mul, a, b));
+        product.unwrap_or_else(|| self.int(1))
+    }
+
+    pub fn types(&self, values: &[Value]) -> Vec<Type> {
+        values.iter().map(|&value| self.ty(value)).collect()
+    }
+
+    /// The type of the cells of a buffer that is not a parameter.
+    pub fn cell_type(&self, buffer: Buffer) -> Type {
+        match self[buffer].element.leaves()[0].0 {
+            Type::Bool => Type::U8,
+            ty => ty,
+        }
     }
 
     /// How many groups of `size` cover `items`, a dimension of a range.

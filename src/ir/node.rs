@@ -34,6 +34,8 @@ pub enum Node {
     AnyLane(Value),
     /// Worker form: a `U32` with bit `k` set if the `Bool` is true in lane `k`.
     LaneBits(Value),
+    /// Worker form: what the given lane holds.
+    ReadLane(Value, u8),
     /// Worker form: lane `k` takes lane `pattern[k]` of the first operand or, counting on from the
     /// number of lanes, of the second. On a GPU both operands are the same value.
     Permute(Value, Value, Pattern),
@@ -58,6 +60,11 @@ pub enum Leaf {
     PresentRank,
     /// A `Bool`: whether this is a kernel on a GPU. It guards the GPU's approximations.
     OnGpu,
+    /// A `Bool`, between the two forms: false for the items that only pad a group to a whole
+    /// number of workers.
+    InGroup,
+    /// Between the two forms: which of its worker's items this is.
+    Slot,
     /// Worker form: the thread or vector lane within its team.
     Lane,
     /// Worker form, GPU: the team within its block.
@@ -164,12 +171,13 @@ impl Node {
             Node::Bitcast(a) => Node::Bitcast(new(a)),
             Node::AnyLane(a) => Node::AnyLane(new(a)),
             Node::LaneBits(a) => Node::LaneBits(new(a)),
+            Node::ReadLane(a, lane) => Node::ReadLane(new(a), lane),
             Node::Permute(a, b, pattern) => Node::Permute(new(a), new(b), pattern),
         }
     }
 
     /// Whether the node reads other lanes, so that all of them must compute it together.
     pub fn crosses_lanes(self) -> bool {
-        matches!(self, Node::AnyLane(_) | Node::LaneBits(_) | Node::Permute(..))
+        matches!(self, Node::AnyLane(_) | Node::LaneBits(_) | Node::ReadLane(..) | Node::Permute(..))
     }
 }

@@ -200,6 +200,13 @@ pub struct For {
     pub body: Block,
 }
 
+impl For {
+    /// A loop that carries nothing.
+    pub fn counting(index: Value, [lo, hi, step]: [Value; 3], body: Block) -> For {
+        For { index, lo, hi, step, params: Vec::new(), inits: Vec::new(), guard: None, body }
+    }
+}
+
 /// Each round runs `head`, which yields a condition and then the results. If the condition is
 /// true, `body` runs, sees the values of `head`, and yields the next `params`.
 #[derive(Clone, Debug, PartialEq)]

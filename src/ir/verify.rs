@@ -58,6 +58,7 @@ impl Verifier<'_> {
             Node::Convert(_) => ty != Type::Bool,
             Node::Bitcast(_) => types[0].bits() == ty.bits(),
             Node::AnyLane(_) | Node::LaneBits(_) => types == [Type::Bool],
+            Node::ReadLane(..) => types == [ty],
             Node::Permute(..) => types == [ty, ty],
         };
         self.in_scope.insert(value);
