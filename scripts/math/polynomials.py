@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-import mpmath as mp  # type: ignore[import-untyped]
+import mpmath as mp
 from remez import Function, Real
 
 mp.mp.prec = 400
