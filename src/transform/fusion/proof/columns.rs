@@ -1,0 +1,228 @@
+//! Who can touch the same cell: splits the indices of several accesses into matching digits.
+//!
+//! If `a = q * radix + r` and `b = q' * radix + r'`, with both rests in `0..radix` and no overflow,
+//! then `a = b` just when `q = q'` and `r = r'`. A digit that is the same index of the item in all
+//! the accesses shows that a cell belongs to items that agree on that index.
+
+use std::collections::BTreeSet;
+
+use super::bounds::Interval;
+use super::polynomial::{Atom, Role};
+use super::{Polynomial, Touch};
+
+/// Two numbers of at most this size are equal if they are congruent modulo two to the 64.
+const NO_WRAP: i128 = 1 << 62;
+
+const MOST_SPLITS: u32 = 6;
+
+/// Who has a cell to itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Owner {
+    Item,
+    Group,
+}
+
+impl Owner {
+    fn is_named_by(self, atom: Atom) -> bool {
+        matches!((self, atom.role), (_, Role::Group(_)) | (Owner::Item, Role::Item(_)))
+    }
+}
+
+/// One digit of each access.
+type Column = Vec<Polynomial>;
+
+/// Accesses to one buffer by kernels with one numbering of their items. Two of them touch the same
+/// cell just when all their digits are equal.
+pub struct Columns<'a> {
+    touches: &'a [&'a Touch],
+    /// The most significant first.
+    columns: Vec<Column>,
+}
+
+/// Where the cells of one owner go in an array of its own.
+pub struct Compaction {
+    pub shape: Vec<i128>,
+    /// For each access, an index for each dimension.
+    pub indices: Vec<Vec<Polynomial>>,
+}
+
+impl<'a> Columns<'a> {
+    pub fn of(touches: &'a [&'a Touch]) -> Columns<'a> {
+        let mut sizes = vec![Polynomial::from(1)];
+        for size in &touches[0].shape {
+            sizes.extend(sizes.last().and_then(|outer| outer.times(size)));
+        }
+        let mut columns = Columns { touches, columns: Vec::new() };
+        columns.split(columns.whole_indices(), &sizes, MOST_SPLITS);
+        columns
+    }
+
+    fn whole_indices(&self) -> Column {
+        self.touches.iter().map(|touch| touch.index.clone()).collect()
+    }
+
+    /// Whether two accesses never touch the same cell.
+    pub fn are_disjoint(&self) -> bool {
+        let before = |column: &Column, first: usize, second: usize| {
+            let (low, high) = (&column[first], &column[second]);
+            let (below, above) = (&self.touches[first].bounds, &self.touches[second].bounds);
+            [high.fixed_part(), &low.fixed_part() + 1].iter().any(|border| {
+                below.not_negative(&(&(border - low) + -1))
+                    && above.not_negative(&(high - border))
+                    && below.not_negative(&(low + NO_WRAP))
+                    && above.not_negative(&(&-high + NO_WRAP))
+            })
+        };
+        let apart = |column: &Column| before(column, 0, 1) || before(column, 1, 0);
+        self.columns.iter().any(apart) || apart(&self.whole_indices())
+    }
+
+    /// The smallest set of items that is sure to make all the accesses of any one cell.
+    pub fn owner(&self) -> Option<Owner> {
+        let item = &self.touches[0].item;
+        let mut pinned: BTreeSet<_> =
+            item.iter().copied().filter(|&index| self.has_one_value(index)).collect();
+        let shared: Vec<_> =
+            self.columns.iter().filter_map(|column| shared_digit(column)).collect();
+        while let Some(index) = shared.iter().find_map(|digit| pinned_by(digit, &pinned)) {
+            pinned.insert(index);
+        }
+        [Owner::Item, Owner::Group].into_iter().find(|owner| {
+            let mut names = item.iter().filter(|&&index| owner.is_named_by(index)).peekable();
+            names.peek().is_some() && names.all(|index| pinned.contains(index))
+        })
+    }
+
+    fn has_one_value(&self, index: Atom) -> bool {
+        let first = self.touches[0].bounds.interval_of(index);
+        first.lo == first.hi
+            && self.touches.iter().all(|touch| touch.bounds.interval_of(index) == first)
+    }
+
+    /// For cells that belong to `owner`. None if it may have more than `most_cells`.
+    pub fn compaction(&self, owner: Owner, most_cells: i128) -> Option<Compaction> {
+        let mut compaction =
+            Compaction { shape: Vec::new(), indices: vec![Vec::new(); self.touches.len()] };
+        let mut cells = 1;
+        for column in &self.columns {
+            let names_owner = |atom: Atom| atom.role == Role::Fixed || owner.is_named_by(atom);
+            if shared_digit(column).is_some_and(|digit| digit.atoms().all(names_owner)) {
+                continue;
+            }
+            let digits = || column.iter().zip(self.touches);
+            let ranges: Vec<Interval> =
+                digits().map(|(digit, touch)| touch.bounds.range(digit)).collect::<Option<_>>()?;
+            let lo = ranges.iter().map(|range| range.lo).min()?;
+            let size = (ranges.iter().map(|range| range.hi).max()? - lo + 1).max(1);
+            cells = size.checked_mul(cells).filter(|&cells| cells <= most_cells)?;
+            compaction.shape.push(size);
+            for (index, digit) in compaction.indices.iter_mut().zip(column) {
+                index.push(digit + -lo);
+            }
+        }
+        Some(compaction)
+    }
+
+    /// `sizes` are numbers of cells, which therefore did not overflow.
+    fn split(&mut self, column: Column, sizes: &[Polynomial], depth: u32) {
+        let is_plain = column.iter().all(|digit| digit.as_constant().is_some())
+            || shared_digit(&column).and_then(|digit| pinned_by(digit, &BTreeSet::new())).is_some();
+        if depth > 0 && !is_plain {
+            let bases = bases(&column);
+            for radix in self.radices(&column) {
+                let exact =
+                    sizes.iter().map(|size| size.divide(&radix)).filter(|(_, rest)| rest.is_zero());
+                let counts: Vec<_> = exact.map(|(count, _)| count).collect();
+                let mut tries =
+                    bases.iter().map(|base| self.split_by(&column, base, &radix, &counts));
+                if let Some((high, low)) = tries.find_map(|digits| digits) {
+                    self.split(high, &[&counts, sizes].concat(), depth - 1);
+                    return self.split(low, &[&[radix], sizes].concat(), depth - 1);
+                }
+            }
+        }
+        self.columns.push(column);
+    }
+
+    /// The strides in the column and the dimensions of the array, the smallest first.
+    fn radices(&self, column: &Column) -> Vec<Polynomial> {
+        let strides = column.iter().flat_map(|digit| {
+            let moving = digit.atoms().filter(|atom| atom.role != Role::Fixed);
+            moving.filter_map(|atom| Some(digit.linear_in(atom)?.0))
+        });
+        let dimensions = self.touches[0].shape.iter().skip(1).cloned();
+        let by_size = strides.chain(dimensions).filter(Polynomial::is_fixed).filter_map(|radix| {
+            let (degree, scale) =
+                radix.leading_term().map(|(atoms, scale)| (atoms.len(), scale))?;
+            let size = (degree, scale.abs());
+            (size > (0, 1)).then(|| (size, if scale < 0 { -&radix } else { radix }))
+        });
+        by_size.collect::<BTreeSet<_>>().into_iter().map(|(_, radix)| radix).collect()
+    }
+
+    /// The quotients and the rests of `column - base`. A quotient below one of `counts` is safe.
+    fn split_by(
+        &self,
+        column: &Column,
+        base: &Polynomial,
+        radix: &Polynomial,
+        counts: &[Polynomial],
+    ) -> Option<(Column, Column)> {
+        let digits: Vec<_> = column.iter().map(|digit| digit - base).collect();
+        let quotients: Vec<_> = digits.iter().map(|digit| digit.divide(radix).0).collect();
+        // An index that hides its quotient, as a clamp does, may still have that of another.
+        let evident = quotients.iter().find(|quotient| {
+            !quotient.is_fixed() && quotient.atoms().all(|atom| atom.role != Role::Varying)
+        });
+        let split = |((digit, own), touch): ((&Polynomial, &Polynomial), &&Touch)| {
+            [own.clone(), own + -1].into_iter().chain(evident.cloned()).find_map(|quotient| {
+                let whole = quotient.times(radix)?;
+                let (rest, bounds) = (digit - &whole, &touch.bounds);
+                let is_small = |of: &Polynomial| {
+                    let Interval { lo, hi } = bounds.interval(of);
+                    -NO_WRAP <= lo && hi <= NO_WRAP
+                };
+                let is_safe = || {
+                    is_small(&whole) && is_small(radix)
+                        || counts.iter().any(|count| bounds.within(&quotient, count))
+                };
+                (bounds.within(&rest, radix) && is_safe()).then_some((quotient, rest))
+            })
+        };
+        let (high, low): (Column, Column) =
+            digits.iter().zip(&quotients).zip(self.touches).map(split).collect::<Option<_>>()?;
+        let is_progress = !shared_digit(&high).is_some_and(Polynomial::is_fixed);
+        is_progress.then_some((high, low))
+    }
+}
+
+/// Offsets that may have to go before a column splits: that of a view, or of a reversal.
+fn bases(column: &Column) -> Vec<Polynomial> {
+    let mut bases = vec![Polynomial::default()];
+    for digit in column.iter().take(2) {
+        let fixed = digit.fixed_part();
+        for base in [&fixed + -fixed.constant_term(), &fixed + 1, fixed] {
+            if !bases.contains(&base) {
+                bases.push(base);
+            }
+        }
+    }
+    bases
+}
+
+fn shared_digit(column: &[Polynomial]) -> Option<&Polynomial> {
+    column.first().filter(|first| column.iter().all(|digit| digit == *first))
+}
+
+/// The one further index of the item that can be computed from `digit` and the `pinned` ones.
+fn pinned_by(digit: &Polynomial, pinned: &BTreeSet<Atom>) -> Option<Atom> {
+    let known = |atom: &Atom| atom.role == Role::Fixed || pinned.contains(atom);
+    let mut unknown = digit.terms().filter(|(monomial, _)| !monomial.iter().all(known));
+    match (unknown.next()?, unknown.next()) {
+        // An odd factor has an inverse, however the product wraps.
+        ((monomial, factor), None) if monomial.len() == 1 && factor % 2 != 0 => {
+            Some(monomial[0]).filter(|index| index.role != Role::Varying)
+        }
+        _ => None,
+    }
+}
