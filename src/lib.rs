@@ -10,6 +10,7 @@ pub mod emit;
 pub mod frontend;
 pub mod interpret;
 pub mod ir;
+pub mod runner;
 pub mod source;
 pub mod target;
 pub mod transform;

@@ -81,9 +81,11 @@ impl Uniformity {
                 Leaf::GlobalIndex(_) | Leaf::LocalIndex(_) | Leaf::PresentRank | Leaf::Lane,
             ) => Variation::from(value, Level::Item),
             Node::Leaf(Leaf::SubgroupIndex) => Variation::from(value, Level::Subgroup),
-            Node::Const(_) | Node::Leaf(_) | Node::AnyLane(_) | Node::LaneBits(_) | Node::ReadLane(..) => {
-                Variation::NONE
-            }
+            Node::Const(_)
+            | Node::Leaf(_)
+            | Node::AnyLane(_)
+            | Node::LaneBits(_)
+            | Node::ReadLane(..) => Variation::NONE,
             Node::Permute(a, b, _) if a != b => Variation::from(value, Level::Item),
             node => {
                 if let Some(&known) = self.pure.borrow().get(&value) {

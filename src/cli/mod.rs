@@ -4,9 +4,12 @@ mod arch;
 mod check;
 mod compile;
 pub mod console;
+mod engine;
 mod explain;
 mod info;
 pub mod options;
+mod run;
+mod test;
 
 use std::process::ExitCode;
 
@@ -33,6 +36,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Check),
+    Run(run::Run),
+    Test(test::Test),
     Info(info::Info),
     Explain(explain::Explain),
 }
@@ -43,6 +48,8 @@ pub fn main() -> ExitCode {
     let result = driver::guarded(|| match &cli.command {
         None => cli.compile.execute(&console),
         Some(Command::Check(command)) => command.execute(&console),
+        Some(Command::Run(command)) => command.execute(&console),
+        Some(Command::Test(command)) => command.execute(&console),
         Some(Command::Info(command)) => command.execute(&console),
         Some(Command::Explain(command)) => command.execute(&console),
     });

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use tempfile::TempPath;
 
 use super::arch::{self, Arch};
 use super::console::Console;
-use crate::driver::{self, Compiled, Error, Output, OutputKind, Settings, Unit};
+use crate::driver::{self, Compiled, Error, Output, Settings, Unit};
 use crate::target::{BackendOptions, PrivateToLocal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -75,15 +74,6 @@ impl Options {
         }
         console.report(&unit.sources, &compiled.warnings);
         Ok(compiled)
-    }
-
-    /// Compiles to a shared library, in a file that is deleted when the result is dropped.
-    pub fn temporary_library(&self, unit: &Unit, console: &Console) -> Result<TempPath, Error> {
-        let file = tempfile::Builder::new().suffix(".so").tempfile();
-        let file = file.map_err(|cause| driver::cannot_write(&std::env::temp_dir(), cause))?;
-        let output = Output { path: file.path().to_owned(), kind: OutputKind::SharedLibrary };
-        driver::write_all(&self.compile(unit, &[output], console)?.files)?;
-        Ok(file.into_temp_path())
     }
 
     pub fn prefix(&self, unit: &Unit) -> String {

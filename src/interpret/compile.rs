@@ -153,7 +153,7 @@ impl<'a> Compiler<'a> {
             Node::Select(c, a, b) => Instruction::Select(result, [c, a, b].map(of)),
             Node::Convert(a) => Instruction::Convert(result, ty, of(a)),
             Node::Bitcast(a) => Instruction::Bitcast(result, ty, of(a)),
-            Node::AnyLane(_) | Node::LaneBits(_) | Node::Permute(..) => {
+            Node::AnyLane(_) | Node::ReadLane(..) | Node::LaneBits(_) | Node::Permute(..) => {
                 unreachable!("{node:?} is not item form")
             }
         };

@@ -84,11 +84,8 @@ impl<'a> Frame<'a> {
 
     /// The present value of an expression that has no register.
     pub fn evaluate(&self, value: Value) -> Option<Const> {
-        let function = self.routine.function;
-        match self.routine.bound.get(&value) {
-            Some(&register) => Some(self.registers[register]),
-            None => eval::fold(function.node(value), function.ty(value), |of| self.evaluate(of)),
-        }
+        let bound = |value| Some(self.registers[*self.routine.bound.get(&value)?]);
+        eval::expression(self.routine.function, value, &bound)
     }
 
     fn text(&self, pieces: &[Piece]) -> String {
@@ -234,13 +231,10 @@ impl<'a> Machine<'a> {
         let sizes = shape.iter().map(|size| size.bits());
         let bytes = sizes.fold(data.element.bytes(), u64::saturating_mul);
         self.burn(frame, bytes / BYTES_PER_FUEL)?;
-        self.memory.renew(frame.views[slot], bytes as usize, frame.registers[fill]).ok_or_else(
-            || {
-                let message =
-                    format!("there is no memory for the {bytes} bytes of `{}`", data.name);
-                frame.failure(Status::NoMemory, message)
-            },
-        )
+        self.memory.renew(frame.views[slot], bytes, frame.registers[fill]).ok_or_else(|| {
+            let message = format!("there is no memory for the {bytes} bytes of `{}`", data.name);
+            frame.failure(Status::NoMemory, message)
+        })
     }
 
     fn locate(&self, frame: &Frame, cell: Cell) -> Result<View, Stop> {

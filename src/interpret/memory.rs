@@ -25,6 +25,16 @@ pub struct View {
     pub start: usize,
 }
 
+/// Zeros that cost nothing until they are touched, unless the machine has no room for them.
+pub fn zeroed(size: u64) -> Option<Vec<u8>> {
+    let size = size.try_into().ok()?;
+    // Asks first, because `vec!` would abort. An optimiser may drop a request that is never used.
+    let mut probe = Vec::<u8>::new();
+    probe.try_reserve_exact(size).ok()?;
+    drop(std::hint::black_box(probe));
+    Some(vec![0; size])
+}
+
 impl View {
     pub fn skip(self, bytes: usize) -> View {
         View { start: self.start.saturating_add(bytes), ..self }
@@ -61,11 +71,9 @@ impl Memory {
     }
 
     /// Gives the array `size` fresh bytes, unless the machine has no room for them.
-    pub fn renew(&mut self, view: View, size: usize, fill: Const) -> Option<()> {
+    pub fn renew(&mut self, view: View, size: u64, fill: Const) -> Option<()> {
         self[view] = Array::default();
-        // Asks first, because `vec!` aborts. Its zeros cost nothing until they are touched.
-        Vec::<u8>::new().try_reserve_exact(size).ok()?;
-        let mut bytes = vec![0; size];
+        let mut bytes = zeroed(size)?;
         if fill.bits() != 0 {
             let cells = bytes.chunks_exact_mut(fill.ty().bytes() as usize);
             cells.for_each(|cell| fill.write_le_bytes(cell));

@@ -16,6 +16,7 @@ mod text;
 
 use std::io::{self, Write};
 
+pub use memory::zeroed;
 pub use race::{AccessKind, Accessor, Race};
 pub use text::printed;
 

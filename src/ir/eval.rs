@@ -26,6 +26,18 @@ pub fn fold(
     })
 }
 
+/// The value of a whole expression, if `bound` knows the bound values in it.
+pub fn expression(
+    function: &Function,
+    value: Value,
+    bound: &impl Fn(Value) -> Option<Const>,
+) -> Option<Const> {
+    match function.node(value) {
+        Node::Bound => bound(value),
+        node => fold(node, function.ty(value), |operand| expression(function, operand, bound)),
+    }
+}
+
 fn sign_bit(ty: Type) -> u64 {
     1 << (ty.bits() - 1)
 }

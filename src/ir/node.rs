@@ -178,6 +178,9 @@ impl Node {
 
     /// Whether the node reads other lanes, so that all of them must compute it together.
     pub fn crosses_lanes(self) -> bool {
-        matches!(self, Node::AnyLane(_) | Node::LaneBits(_) | Node::ReadLane(..) | Node::Permute(..))
+        matches!(
+            self,
+            Node::AnyLane(_) | Node::LaneBits(_) | Node::ReadLane(..) | Node::Permute(..)
+        )
     }
 }

@@ -93,6 +93,15 @@ impl DataType {
         }
     }
 
+    /// The bytes of the value with these [`DataType::leaves`]. Padding is zero.
+    pub fn encode(&self, leaves: &[super::Const]) -> Vec<u8> {
+        let mut bytes = vec![0; self.bytes() as usize];
+        for (leaf, (_, offset)) in leaves.iter().zip(self.leaves()) {
+            leaf.write_le_bytes(&mut bytes[offset as usize..]);
+        }
+        bytes
+    }
+
     /// The scalars inside, in order, with their offsets in bytes.
     pub fn leaves(&self) -> Vec<(Type, u64)> {
         match self {

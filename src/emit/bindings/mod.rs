@@ -18,6 +18,11 @@ const FAILURES: [(&str, &str); 7] = [
     ("DEVICE", "A CUDA error, or a processor too old for this code."),
 ];
 
+/// The name in C of a status other than `Ok`.
+pub fn failure_name(status: i32) -> String {
+    format!("KCC_{}", FAILURES[status as usize - 1].0)
+}
+
 /// The names of one scope as a host language can have them: a reserved one gains a `_`, and the
 /// others stay as they are.
 fn host_names<'a>(
