@@ -1,0 +1,55 @@
+// Operations over a subgroup or a group, with items missing from the last.
+use support.arrays;
+
+@workgroup(96)
+kernel across_groups(sums: i64[n], scans: i64[n], firsts: i64[n]) over (n) {
+    let i = @index(global);
+    sums[i] = group_sum(i);
+    scans[i] = group_scan(1, 0, |a, b| a + b);
+    firsts[i] = group_broadcast(10 * i, 2);
+    @assert(group_any(@index(local) == 3) && !group_all(@index(local) == 3));
+}
+
+@test
+pipeline groups() {
+    var sums: i64[106];
+    var scans: i64[106];
+    var firsts: i64[106];
+    across_groups(sums, scans, firsts);
+    expect(sums, |i| if i < 96 { 4560 } else { 1005 });
+    expect(scans, |i| i % 96 + 1);
+    expect(firsts, |i| 10 * (i / 96 * 96 + 2));
+}
+
+@workgroup(64)
+kernel across_subgroups(next: i64[n], odd: u32[n], most: i64[n]) over (n) {
+    let i = @index(global);
+    next[i] = shuffle_down(i, 1);
+    odd[i] = ballot(i % 2 == 1);
+    most[i] = subgroup_max(i);
+}
+
+@test
+pipeline subgroups() {
+    var next: i64[40];
+    var odd: u32[40];
+    var most: i64[40];
+    across_subgroups(next, odd, most);
+    expect(next, |i| if i == 31 || i == 39 { i } else { i + 1 });
+    expect(odd, |i| if i < 32 { u32(0xAAAA_AAAA) } else { u32(0xAA) });
+    expect(most, |i| if i < 32 { 31 } else { 39 });
+}
+
+@workgroup(50)
+kernel latest(out: i64[n]) over (n) {
+    let i = @index(global);
+    let mine = if i % 7 == 0 { i } else { -1 };
+    out[i] = group_scan(mine, -1, |earlier, later| if later < 0 { earlier } else { later });
+}
+
+@test
+pipeline an_operation_that_does_not_commute() {
+    var out: i64[50];
+    latest(out);
+    expect(out, |i| i / 7 * 7);
+}

@@ -1,0 +1,82 @@
+// Each kind of failure, most of them in one item of many.
+
+kernel store_shifted(out: i32[n], shift: i64) over (n) {
+    out[@index(global) + shift] = 1;
+}
+
+//~ FAILS past_the_end OUT_OF_BOUNDS
+@test
+pipeline past_the_end() {
+    var out: i32[5000];
+    store_shifted(out, 1);
+}
+
+//~ FAILS before_the_start OUT_OF_BOUNDS
+@test
+pipeline before_the_start() {
+    var out: i32[5000];
+    store_shifted(out, -1);
+}
+
+kernel store_in_first_row(out: i32[2, 8], items: i64) over (items) {
+    out[0, @index(global)] = 1;
+}
+
+//~ FAILS into_the_next_row OUT_OF_BOUNDS
+@test
+pipeline into_the_next_row() {
+    var out: i32[2, 8];
+    store_in_first_row(out, 9);
+}
+
+kernel divide(out: i64[n], pole: i64) over (n) {
+    out[@index(global)] = 100 / (@index(global) - pole);
+}
+
+//~ FAILS zero_divisor ARITHMETIC
+@test
+pipeline zero_divisor() {
+    var out: i64[300];
+    divide(out, 299);
+}
+
+@workgroup(64)
+kernel object_before_a_barrier(objector: i64) over groups(4) {
+    @assert(@index(global) != objector, "100% \"sure\"");
+    @synchronize;
+}
+
+//~ FAILS assertion ASSERTION
+@test
+pipeline assertion() {
+    object_before_a_barrier(130);
+}
+
+//~ FAILS negative_range BAD_ARGUMENT
+@test
+pipeline negative_range() {
+    var items: i64[1];
+    var out: i32[2, 8];
+    store_in_first_row(out, items[0] - 1);
+}
+
+pipeline descend(depth: i64) {
+    if depth > 1 {
+        descend(depth - 1);
+    }
+}
+
+//~ FAILS too_deep NO_MEMORY
+@test
+pipeline too_deep() {
+    descend(65);
+}
+
+@test
+pipeline the_next_call_works() {
+    var out: i64[300];
+    divide(out, 300);
+    descend(60);
+    object_before_a_barrier(256);
+    @assert(out[299] == -100);
+}

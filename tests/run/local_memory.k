@@ -1,0 +1,117 @@
+// Barriers, and the memory that a group shares.
+use support.arrays;
+
+const GROUP = 64;
+
+@workgroup(GROUP)
+kernel tree_sums(sums: i64[ceil_div(n, GROUP)], @const x: i64[n]) over (n) {
+    @localmem partial: i64[GROUP] = 0;
+    let l = @index(local);
+    partial[l] = x[@index(global)];
+    @synchronize;
+    @uniform half = GROUP / 2;
+    while half > 0 {
+        if l < half {
+            partial[l] += partial[l + half];
+        }
+        @synchronize;
+        half /= 2;
+    }
+    if l == 0 {
+        sums[@index(group)] = partial[0];
+    }
+}
+
+@test
+pipeline barriers_in_a_loop_with_a_partial_group() {
+    var x: i64[150];
+    var sums: i64[3];
+    tabulate(x, |i| i);
+    tree_sums(sums, x);
+    @assert(sums[0] == 2016 && sums[1] == 6112 && sums[2] == 3047);
+}
+
+fn from_the_next_item(value: i64) -> i64 {
+    @localmem ring: i64[40];
+    ring[@index(local)] = value;
+    @synchronize;
+    return ring[(@index(local) + 1) % 40];
+}
+
+@workgroup(40)
+kernel pass_around(out: i64[80], rounds: i64) over groups(2) {
+    let kept = 1000 * @index(global);
+    var passed = @index(local);
+    for _ in 0..rounds {
+        passed = from_the_next_item(passed);
+    }
+    out[@index(global)] = kept + passed;
+}
+
+@test
+pipeline values_live_across_barriers_in_functions() {
+    var out: i64[80];
+    pass_around(out, 7);
+    expect(out, |i| 1000 * i + (i + 7) % 40);
+}
+
+const TILE = 8;
+
+@workgroup(TILE, TILE)
+kernel multiply(c: f32[m, n], @const a: f32[m, k], @const b: f32[k, n])
+over groups(ceil_div(m, TILE), ceil_div(n, TILE)) {
+    @localmem left: f32[TILE, TILE];
+    @localmem right: f32[TILE, TILE];
+    let (row, col) = @index(global);
+    let (i, j) = @index(local);
+    var sum = 0.0;
+    for start in 0..k step TILE {
+        left[i, j] = if row < m && start + j < k { a[row, start + j] } else { 0.0 };
+        right[i, j] = if start + i < k && col < n { b[start + i, col] } else { 0.0 };
+        @synchronize;
+        for t in 0..TILE {
+            sum += left[i, t] * right[t, j];
+        }
+        @synchronize;
+    }
+    if row < m && col < n {
+        c[row, col] = sum;
+    }
+}
+
+fn product_cell(row: i64, col: i64) -> f32 {
+    var sum = 0;
+    for t in 0..21 {
+        sum += scrambled(row * 21 + t) * scrambled(t * 13 + col);
+    }
+    return f32(sum);
+}
+
+@test
+pipeline tiles() {
+    var a: f32[10, 21];
+    var b: f32[21, 13];
+    var c: f32[10, 13];
+    tabulate(flat(a), |i| f32(scrambled(i)));
+    tabulate(flat(b), |i| f32(scrambled(i)));
+    multiply(c, a, b);
+    expect(flat(c), |i| product_cell(i / 13, i % 13));
+}
+
+// More than the 48 KiB that a GPU block has without asking.
+@workgroup(32)
+kernel large_table(out: i32[n]) over (n) {
+    @localmem table: i32[13_000];
+    forall k in 0..13_000 {
+        table[k] = i32(3 * k);
+    }
+    @synchronize;
+    out[@index(global)] = table[12_999 - @index(global)];
+}
+
+@test
+pipeline forall_in_a_partial_group() {
+    var out: i32[37];
+    large_table(out);
+    expect(out, |i| i32(3 * (12_999 - i)));
+}

@@ -1,0 +1,246 @@
+//! Exit statuses, messages, and what a compile does to files.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use libtest_mimic::Trial;
+
+use crate::support::*;
+
+const EVERY_OUTPUT: [&str; 10] = ["o", "a", "so", "h", "rs", "py", "ir", "mlir", "ll", "s"];
+
+pub fn trials() -> Vec<Trial> {
+    scratch_trials!("cli":
+        mistakes_exit_1_and_keep_the_output,
+        bad_command_lines_exit_2,
+        options_of_another_target_are_ignored,
+        other_encodings_are_named,
+        check_reports_every_file,
+        json_messages_are_an_object_a_line,
+        one_unwritable_output_keeps_the_others,
+        a_full_disk_keeps_the_outputs,
+        a_failing_linker_keeps_the_outputs,
+        an_input_is_never_an_output,
+        outputs_go_through_links_and_obey_the_umask,
+        bytes_depend_on_neither_folder_nor_line_endings,
+        any_stem_gives_c_names,
+        a_taken_c_name_is_refused,
+        modules_are_found_and_listed_for_make,
+        a_pipeline_without_an_entry_is_warned_of,
+        a_cuda_library_links_without_the_driver,
+        explain_prints_a_page,
+    )
+}
+
+fn mistakes_exit_1_and_keep_the_output(scratch: &Scratch) {
+    scratch.write("out.o", "precious");
+    for statement in
+        ["y[0] = ;", "y[0] = true;", "x[0] = 1.0;", "if @index(local) == 0 { @synchronize; }"]
+    {
+        let head = "@workgroup(32) kernel k(y: f32[n], @const x: f32[n]) over (n) {";
+        scratch.write("k.k", format!("{head}\n{statement}\n}}"));
+        scratch.run("kcc k.k -o out.o -o new.h --message-format short").exits(1).says("k.k:2:");
+    }
+    scratch.run("kcc absent.k -o out.o").exits(1).says("cannot read `absent.k`: No such file");
+    scratch.run("kcc . -o out.o").exits(1).says("Is a directory");
+    assert_eq!(scratch.text("out.o"), "precious");
+    assert_eq!(entries(&scratch.path("")).len(), 2);
+}
+
+fn bad_command_lines_exit_2(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    for (line, cause) in [
+        ("kcc", "Usage"),
+        ("kcc k.k", "-o <OUT>"),
+        ("kcc -o k.o", "<FILE.k>"),
+        ("kcc k.k -o k.exe", ".ptx .o .a .so"),
+        ("kcc k.k -o k.o --unknown", "--unknown"),
+        ("kcc k.k -o k.ptx --target cpu", "is for the GPU"),
+        ("kcc k.k -o k.ptx --arch sm_60", "sm_75, sm_80"),
+        ("kcc k.k -o k.o -D N", "-D N=128"),
+        ("kcc k.k -o k.o --prefix 2d-", "a C name"),
+        ("kcc k.k -o k.o --depfile ./k.o", "is also the output"),
+        ("kcc check", "<FILE.k>"),
+        ("kcc explain E9999", "E9999"),
+    ] {
+        scratch.run(line).exits(2).says(cause);
+    }
+    assert_eq!(entries(&scratch.path("")).len(), 1);
+}
+
+fn options_of_another_target_are_ignored(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    for (output, idle) in
+        [("k.o", "--arch sm_90 --private-to-local all"), ("k.ptx", "--arch native")]
+    {
+        scratch.run(&format!("kcc k.k -o {output}")).succeeds();
+        let plain = scratch.read(output);
+        scratch.run(&format!("kcc k.k -o {output} {idle}")).succeeds();
+        assert!(scratch.read(output) == plain, "{idle} changed {output}");
+    }
+    scratch.run("kcc k.k -o k.ptx --arch sm_80 --arch sm_90 --arch native").succeeds();
+    assert!(scratch.text("k.ptx").contains(".target sm_90"));
+}
+
+fn other_encodings_are_named(scratch: &Scratch) {
+    let utf16 =
+        format!("\u{feff}{SAXPY}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    scratch.write("wide.k", utf16);
+    scratch.run("kcc check wide.k").exits(1).says("`wide.k` is not UTF-8").says("UTF-16");
+    scratch.write("latin.k", b"\n// caf\xe9\n");
+    scratch.write("root.k", "use latin;");
+    scratch.run("kcc check root.k").exits(1).says("line 2 has the byte 0xe9");
+}
+
+fn check_reports_every_file(scratch: &Scratch) {
+    scratch.write("good.k", SAXPY);
+    scratch.write("bad.k", "kernel");
+    let done = scratch.run("kcc check bad.k absent.k good.k --message-format short");
+    done.exits(1).says("bad.k:1:").says("absent.k");
+    assert_eq!(scratch.run("kcc check good.k").succeeds().stderr, "");
+}
+
+fn json_messages_are_an_object_a_line(scratch: &Scratch) {
+    scratch.write("bad.k", "\nkernel");
+    let done = scratch.run("kcc check bad.k absent.k --message-format json").exits(1);
+    let lines = done.stderr.lines().map(|line| serde_json::from_str(line).unwrap());
+    let messages: Vec<serde_json::Value> = lines.collect();
+    assert_eq!((&messages[0]["line"], &messages[1]["code"]), (&2.into(), &"E0801".into()));
+    assert_eq!(done.stdout, "");
+}
+
+fn one_unwritable_output_keeps_the_others(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    scratch.write("k.h", "precious");
+    fs::create_dir(scratch.path("folder.rs")).unwrap();
+    for second in ["absent/k.rs", "folder.rs", "k.k/k.rs"] {
+        let done = scratch.run(&format!("kcc k.k -o k.h -o {second}"));
+        done.exits(1).says(&format!("cannot write `{second}`"));
+    }
+    assert_eq!(scratch.text("k.h"), "precious");
+    assert_eq!(entries(&scratch.path("")).len(), 3);
+}
+
+fn a_full_disk_keeps_the_outputs(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    scratch.write("k.h", "precious");
+    // With a limit on file sizes, writes fail as they do on a full disk.
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$KCC\" k.k -o k.h";
+    Done::of(scratch.command("sh").args(["-c", script])).exits(1).says("cannot write `k.h`");
+    assert_eq!(scratch.text("k.h"), "precious");
+    assert_eq!(entries(&scratch.path("")).len(), 2);
+}
+
+fn a_failing_linker_keeps_the_outputs(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    scratch.write("k.h", "precious");
+    let mut command = scratch.command(KCC);
+    command.args(["k.k", "-o", "k.h", "-o", "k.so"]).env("PATH", scratch.path(""));
+    Done::of(&mut command).exits(1).says("cannot run `cc`");
+    assert_eq!(scratch.text("k.h"), "precious");
+}
+
+fn an_input_is_never_an_output(scratch: &Scratch) {
+    scratch.write("root.s", "use module;");
+    scratch.write("module.k", SAXPY);
+    symlink("module.k", scratch.path("link.h")).unwrap();
+    for outputs in ["-o ./root.s", "-o link.h", "-o k.h --depfile module.k"] {
+        scratch.run(&format!("kcc root.s {outputs}")).exits(2).says("is also the input");
+    }
+    assert_eq!(
+        (scratch.text("root.s"), scratch.text("module.k")),
+        ("use module;".into(), SAXPY.into())
+    );
+}
+
+fn outputs_go_through_links_and_obey_the_umask(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    symlink("real.h", scratch.path("link.h")).unwrap();
+    let script = "umask 027; exec \"$KCC\" k.k -o link.h -o k.so";
+    Done::of(scratch.command("sh").args(["-c", script])).succeeds();
+    assert!(scratch.path("link.h").is_symlink());
+    let mode = |name| fs::metadata(scratch.path(name)).unwrap().permissions().mode() & 0o777;
+    assert_eq!((mode("real.h"), mode("k.so")), (0o640, 0o750));
+}
+
+fn bytes_depend_on_neither_folder_nor_line_endings(scratch: &Scratch) {
+    let odd = OsStr::from_bytes(b"a \"b\" %s $x/caf\xc3\xa9 \xff*");
+    let (clean, odd) = (scratch.path("clean"), scratch.path(odd));
+    scratch.write(clean.join("k.k"), SAXPY);
+    scratch.write(odd.join("k.k"), format!("\u{feff}{}", SAXPY.trim_end().replace('\n', "\r\n")));
+    for (target, extensions) in [("cpu", &EVERY_OUTPUT[..]), ("cuda", &["ptx", "so", "mlir"])] {
+        let names: Vec<_> = extensions.iter().map(|extension| format!("k.{extension}")).collect();
+        let (mut inside, mut outside) = (scratch.command(KCC), scratch.command(KCC));
+        inside.current_dir(&clean).args(["k.k", "--target", target]);
+        outside.arg(odd.join("k.k")).args(["--target", target]);
+        for name in &names {
+            inside.args(["-o", name]);
+            outside.arg("-o").arg(odd.join(name));
+        }
+        Done::of(&mut inside).succeeds();
+        Done::of(&mut outside).succeeds();
+        for name in names {
+            let same = scratch.read(clean.join(&name)) == scratch.read(odd.join(&name));
+            assert!(same, "{name} differs for {target}");
+        }
+    }
+}
+
+fn any_stem_gives_c_names(scratch: &Scratch) {
+    for (file, symbol) in [("2d-blur.k", "_2d_blur_saxpy"), ("é \"%s\"\n.v2.k", "________v2_saxpy")]
+    {
+        scratch.write(file, SAXPY);
+        Done::of(scratch.command(KCC).args([file, "-o", "k.h", "-o", "k.a"])).succeeds();
+        scratch.write(
+            "main.c",
+            format!("#include \"k.h\"\nint main(void) {{ return {symbol}(0, 0, 0, 0); }}"),
+        );
+        scratch.run("cc -Wall -Werror main.c k.a -fopenmp -lm").succeeds();
+        Done::of(&mut scratch.command(scratch.path("a.out"))).succeeds();
+    }
+}
+
+fn a_taken_c_name_is_refused(scratch: &Scratch) {
+    scratch.write("static.k", SAXPY.replace("saxpy", "cast"));
+    scratch.run("kcc static.k -o k.h").exits(1).says("`static_cast`");
+    scratch.run("kcc static.k -o k.h --prefix my_").succeeds();
+}
+
+fn modules_are_found_and_listed_for_make(scratch: &Scratch) {
+    scratch
+        .write("src/k.k", "use near; use deep.far; kernel k(y: i64[1]) over (1) { y[0] = A + B; }");
+    scratch.write("src/near.k", "const A = 1;");
+    scratch.write("my $lib #1/deep/far.k", "use near; const B = A;");
+    scratch.run("kcc check src/k.k").exits(1).says("src/deep/far.k");
+    let args = ["src/k.k", "-o", "k.h", "-o", "k.rs", "--depfile", "k.d", "-I", "my $lib #1"];
+    Done::of(scratch.command(KCC).args(args)).succeeds();
+    let far = r"my\ $$lib\ \#1/deep/far.k";
+    let rules = format!("k.h k.rs: src/k.k src/near.k {far}\n\nsrc/near.k:\n\n{far}:\n");
+    assert_eq!(scratch.text("k.d"), rules);
+
+    scratch.write("Makefile", "k.h:\n\ttrue\ninclude k.d\n");
+    scratch.run("make -q").succeeds();
+    Done::of(scratch.command("make").args(["-q", "-W", "my $lib #1/deep/far.k"])).exits(1);
+}
+
+fn a_pipeline_without_an_entry_is_warned_of(scratch: &Scratch) {
+    let repeat =
+        "pipeline repeat(y: f32[n], @const x: f32[n]) { for _ in 0..n { saxpy(y, x, 2.0); } }";
+    scratch.write("k.k", format!("{SAXPY}{repeat}"));
+    let done = scratch.run("kcc k.k -o k.ptx --message-format short").succeeds();
+    assert_eq!(done.says("warning[E0807]: `repeat` has no entry").stderr.lines().count(), 1);
+    assert_eq!(scratch.run("kcc k.k -o k.ptx -o k.o").succeeds().stderr, "");
+}
+
+fn a_cuda_library_links_without_the_driver(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    scratch.run("kcc k.k --target cuda -o k.so").succeeds();
+    let dynamic = scratch.run("readelf -d k.so").succeeds().stdout;
+    assert!(dynamic.contains("[libcuda.so.1]") && dynamic.contains("NODELETE"), "{dynamic}");
+}
+
+fn explain_prints_a_page(scratch: &Scratch) {
+    assert!(scratch.run("kcc explain E0802").succeeds().stdout.contains("UTF-16"));
+}

@@ -1,0 +1,267 @@
+//! Generated programs must do the same on the interpreter and in every kind of compiled code.
+//! `docs/testing-differential.md` says how to run more of them, and how to run them on a GPU.
+
+mod batch;
+mod generate;
+mod inputs;
+mod reproduce;
+mod shrink;
+
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+use std::{env, slice, thread};
+
+use kcc::emit::description;
+use kcc::ir::{Op, Status};
+use kcc::target::Target;
+use libtest_mimic::{Failed, Trial};
+
+use batch::{Batch, Disagreement};
+use generate::{Kind, Program};
+
+/// How many programs share a file, and so one compile and one link.
+const BATCH_SIZE: u64 = 10;
+
+/// The front end recurses over nested source.
+const STACK_BYTES: usize = 256 << 20;
+
+fn setting(name: &str, default: u64) -> u64 {
+    env::var(name)
+        .map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
+}
+
+pub fn trials() -> Vec<Trial> {
+    let trial = |name: &str, kind| Trial::test(format!("differential::{name}"), move || run(kind));
+    let reproduction =
+        Trial::test("differential::a_failure_prints_as_a_test_file", reproductions_pass);
+    vec![trial("kernels", Kind::Kernel), trial("pipelines", Kind::Pipeline), reproduction]
+}
+
+#[derive(Default)]
+struct Tally {
+    calls: usize,
+    failing_calls: usize,
+    discards: Vec<String>,
+    /// Pipelines that have fewer launches than were written, and those that still have several.
+    fused: u64,
+    refused: u64,
+    reports: Vec<String>,
+}
+
+fn run(kind: Kind) -> Result<(), Failed> {
+    let (first, count) = (setting("KCC_SEED", 0), setting("KCC_PROGRAMS", 100));
+    let next = AtomicU64::new(first);
+    let tally = std::sync::Mutex::new(Tally::default());
+    let work = || {
+        while let start = next.fetch_add(BATCH_SIZE, Ordering::Relaxed)
+            && start < first + count
+        {
+            let found = run_batch(kind, start..(start + BATCH_SIZE).min(first + count));
+            tally.lock().unwrap().add(found);
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).unwrap();
+        }
+    });
+    tally.into_inner().unwrap().verdict(kind, count)
+}
+
+impl Tally {
+    fn add(&mut self, other: Tally) {
+        self.calls += other.calls;
+        self.failing_calls += other.failing_calls;
+        self.fused += other.fused;
+        self.refused += other.refused;
+        self.discards.extend(other.discards);
+        self.reports.extend(other.reports);
+    }
+
+    fn count_fusion(&mut self, batch: &Batch, object: &[u8]) {
+        let (program, described) = (&batch.unit.program, description::read(object).unwrap());
+        for (export, described) in program.exports.iter().zip(&described.exports) {
+            let mut written = 0;
+            let body = &program.functions[export.function.0].body;
+            body.walk(&mut |stmt| written += u64::from(matches!(stmt.op, Op::Launch(_))));
+            self.fused += u64::from((described.launches as u64) < written);
+            self.refused += u64::from(described.launches > 1);
+        }
+    }
+
+    fn verdict(self, kind: Kind, programs: u64) -> Result<(), Failed> {
+        let Tally { calls, failing_calls, discards, fused, refused, reports } = self;
+        let fusion = format!("; {fused} had launches fused, and {refused} kept several");
+        println!(
+            "{programs} programs: {calls} calls, {failing_calls} of them failing, and {} discarded{}",
+            discards.len(),
+            if kind == Kind::Pipeline { &fusion } else { "" },
+        );
+        if !reports.is_empty() {
+            return Err(reports.join("\n").into());
+        }
+        if discards.len() * 10 > calls.max(30) {
+            return Err(format!("too many calls were discarded:\n{}", discards.join("\n")).into());
+        }
+        if kind == Kind::Pipeline && programs >= 50 && fused.min(refused) * 5 < programs {
+            return Err("under a fifth of the pipelines were fused, or were refused".into());
+        }
+        Ok(())
+    }
+}
+
+/// The flags of each kind of code that this processor can run. The last fuses.
+fn configurations(kind: Kind) -> Vec<Vec<&'static str>> {
+    let mut all = vec![vec!["--arch", "native", "-O0"]];
+    if kind == Kind::Kernel && crate::support::has_avx512() {
+        all.push(vec!["--arch", "x86-64-v3"]);
+    }
+    if kind == Kind::Pipeline {
+        all.push(vec!["--arch", "native", "--no-fuse"]);
+    }
+    all.push(vec!["--arch", "native"]);
+    all
+}
+
+fn run_batch(kind: Kind, seeds: Range<u64>) -> Tally {
+    let mut programs: Vec<_> = seeds.map(|seed| generate::program(kind, seed)).collect();
+    let mut tally = Tally::default();
+    // A program that fails is reported and taken out, so that it does not hide the others.
+    while !programs.is_empty() {
+        let Err((culprit, report)) = judge(kind, &programs, &mut tally) else { break };
+        tally.reports.push(save(&programs.remove(culprit).name, &report));
+    }
+    tally
+}
+
+/// An error has the position of a program that is at fault, and a file that shows it.
+fn judge(kind: Kind, programs: &[Program], tally: &mut Tally) -> Result<(), (usize, String)> {
+    let batch = Batch::new(programs).map_err(|_| {
+        let refusals = programs.iter().map(|program| Batch::new(slice::from_ref(program)).err());
+        let (at, refusal) = first_some(refusals);
+        (at, format!("{}{}\n{}", commented(&refusal), generate::PRELUDE, programs[at].source))
+    })?;
+    let mut object = Vec::new();
+    if let Some(folder) = env::var_os("KCC_GPU_BATCHES") {
+        let flags = ["--target", "cuda"];
+        object = batch.compile(&flags).map_err(|report| {
+            blame(programs, &batch, &flags, Disagreement { case: None, report })
+        })?;
+        write_for_gpu(&batch, &object, Path::new(&folder), &programs[0].name);
+    } else {
+        for flags in configurations(kind) {
+            object =
+                batch.compare(&flags).map_err(|found| blame(programs, &batch, &flags, found))?;
+        }
+    }
+    tally.count_fusion(&batch, &object);
+    tally.calls += batch.cases.len();
+    tally.failing_calls += batch.cases.iter().filter(|case| case.status != Status::Ok).count();
+    tally.discards.extend(batch.discards);
+    Ok(())
+}
+
+fn first_some<T>(options: impl Iterator<Item = Option<T>>) -> (usize, T) {
+    let found = options.enumerate().find_map(|(at, option)| Some((at, option?)));
+    found.expect("the programs of a batch fail only together")
+}
+
+/// Finds the program at fault, shrinks it, and writes it as a test file.
+fn blame(
+    programs: &[Program],
+    batch: &Batch,
+    flags: &[&str],
+    found: Disagreement,
+) -> (usize, String) {
+    let retry = |program: &Program| {
+        let alone = Batch::new(slice::from_ref(program)).ok()?;
+        let again = match found.case {
+            Some(_) => alone.compare(flags).err().filter(|again| again.case.is_some())?.report,
+            None => alone.compile(flags).err()?,
+        };
+        Some((alone, again))
+    };
+    let (at, call) = match found.case {
+        Some(case) => (batch.cases[case].program, batch.cases[case].call),
+        None => (first_some(programs.iter().map(retry)).0, 1),
+    };
+    let program = Program { calls: vec![programs[at].calls[call].clone()], ..programs[at].clone() };
+    let time = Duration::from_secs(setting("KCC_SHRINK_SECONDS", 20));
+    let program = shrink::shrink(program, time, |smaller| retry(smaller).is_some());
+    let (alone, report) = retry(&program)
+        .unwrap_or_else(|| (Batch::new(slice::from_ref(&program)).unwrap(), found.report.clone()));
+    let sizes = &program.calls[0].sizes;
+    let heading = commented(&format!("kcc test {} FILE.k\n{sizes:?}\n{report}", flags.join(" ")));
+    let file = match alone.cases.first() {
+        Some(case) => reproduce::test_file(&program, &alone, case),
+        None => format!("{}\n{}", generate::PRELUDE, program.source),
+    };
+    (at, heading + &file)
+}
+
+fn commented(text: &str) -> String {
+    text.lines().map(|line| format!("// {line}\n")).collect()
+}
+
+fn save(name: &str, file: &str) -> String {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.k"));
+    fs::write(&path, file).unwrap();
+    format!("{name} fails. This is also in {}:\n{file}", path.display())
+}
+
+/// Writes what `run-batches.sh` needs. A failure ends a CUDA context, so one at most comes last.
+fn write_for_gpu(batch: &Batch, object: &[u8], folder: &Path, name: &str) {
+    let (passing, failing): (Vec<_>, Vec<_>) =
+        batch.cases.iter().partition(|case| case.status == Status::Ok);
+    let in_kernel = failing.into_iter().find(|case| case.status != Status::BadArgument);
+    let cases = passing
+        .into_iter()
+        .map(|case| (case, Status::Ok))
+        .chain(in_kernel.map(|case| (case, Status::Device)));
+    let (calls, expected): (String, String) =
+        cases.map(|(case, status)| (batch.call_text(case), case.line(status) + "\n")).unzip();
+    let [library_path, calls_path, expected_path] =
+        ["so", "calls", "expected"].map(|kind| folder.join(format!("{name}.{kind}")));
+    fs::create_dir_all(folder).unwrap();
+    fs::write(folder.join("runner.c"), batch::RUNNER_SOURCE).unwrap();
+    fs::write(folder.join("run-batches.sh"), include_str!("run-batches.sh")).unwrap();
+    fs::copy(&batch.unit.inputs[0], folder.join(format!("{name}.k"))).unwrap();
+    fs::write(expected_path, expected).unwrap();
+    fs::write(&calls_path, calls).unwrap();
+    fs::write(&library_path, batch.link(object, &Target::Cuda { sm: 75 }).unwrap()).unwrap();
+    assert!(
+        Command::new("gzip").arg("-f").args([library_path, calls_path]).status().unwrap().success()
+    );
+}
+
+/// A test file for a program that works must pass, and must notice a changed result.
+fn reproductions_pass() -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let passes = |text: &str| {
+        let path = folder.path().join("case.k");
+        fs::write(&path, text).unwrap();
+        let output = Command::new(env!("CARGO_BIN_EXE_kcc"))
+            .args(["test", "--check"])
+            .arg(path)
+            .output()
+            .unwrap();
+        output.status.success()
+    };
+    for (kind, seed) in
+        [(Kind::Kernel, 1), (Kind::Kernel, 2), (Kind::Kernel, 3), (Kind::Pipeline, 1)]
+    {
+        let mut program = generate::program(kind, seed);
+        program.calls.remove(0);
+        let batch = Batch::new(slice::from_ref(&program))?;
+        for case in &batch.cases {
+            let file = reproduce::test_file(&program, &batch, case);
+            assert_eq!(passes(&file), case.status == Status::Ok, "{file}");
+            assert!(!passes(&file.replace("@assert(sum == ", "@assert(sum + 1 == ")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,159 @@
+//! What the tests of the command line share: a scratch folder, and programs to run in it.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use libtest_mimic::Trial;
+use tempfile::TempDir;
+
+pub const KCC: &str = env!("CARGO_BIN_EXE_kcc");
+
+pub const SAXPY: &str = include_str!("../../examples/saxpy/saxpy.k");
+
+/// Makes a trial of each named `fn(&Scratch)`.
+macro_rules! scratch_trials {
+    ($group:literal: $($test:ident),* $(,)?) => {
+        vec![$(crate::support::trial(concat!($group, "::", stringify!($test)), $test)),*]
+    };
+}
+pub(crate) use scratch_trials;
+
+pub fn trial(name: impl Into<String>, test: impl FnOnce(&Scratch) + Send + 'static) -> Trial {
+    Trial::test(name, move || {
+        test(&Scratch(TempDir::new()?));
+        Ok(())
+    })
+}
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The entries of a folder, in order.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found == extension)
+}
+
+/// The `.k` files of one of the project's folders, in order.
+pub fn kernel_files(folder: &str) -> Vec<PathBuf> {
+    entries(&project(folder)).into_iter().filter(|path| has_extension(path, "k")).collect()
+}
+
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap().to_string_lossy().into_owned()
+}
+
+/// Whether a program runs with these arguments. Tests that need a missing tool are ignored;
+/// `scripts/test` installs all the tools and runs those too.
+pub fn works(program: &str, args: &[&str]) -> bool {
+    let mut command = Command::new(program);
+    command.args(args).stdout(Stdio::null()).stderr(Stdio::null());
+    command.status().is_ok_and(|status| status.success())
+}
+
+pub fn has_numpy() -> bool {
+    works("python3", &["-c", "import importlib.util as it; assert it.find_spec('numpy')"])
+}
+
+/// Whether `--arch native` is wider than `x86-64-v3`.
+pub fn has_avx512() -> bool {
+    fs::read_to_string("/proc/cpuinfo").is_ok_and(|features| features.contains("avx512vl"))
+}
+
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+
+    pub fn read(&self, name: impl AsRef<Path>) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    pub fn text(&self, name: impl AsRef<Path>) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    /// Copies a folder's contents, apart from what builds leave there.
+    pub fn copy(&self, folder: &Path, to: impl AsRef<Path>) {
+        for path in entries(folder) {
+            let copy = to.as_ref().join(path.file_name().unwrap());
+            if path.is_file() {
+                self.write(copy, fs::read(&path).unwrap());
+            } else if !path.ends_with("target") && !path.ends_with("build") {
+                self.copy(&path, copy);
+            }
+        }
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).env("KCC", KCC).env("PYTHONDONTWRITEBYTECODE", "1");
+        command
+    }
+
+    /// Runs a command line whose words are separated by spaces.
+    pub fn run(&self, line: &str) -> Done {
+        let mut words = line.split_whitespace();
+        let program = words.next().map(|word| if word == "kcc" { KCC } else { word }).unwrap();
+        Done::of(self.command(program).args(words))
+    }
+}
+
+pub struct Done {
+    command: String,
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Done {
+    pub fn of(command: &mut Command) -> Done {
+        let output = command.output().unwrap_or_else(|cause| panic!("{command:?}: {cause}"));
+        Done {
+            command: format!("{command:?}"),
+            status: output.status.code(),
+            stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+            stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+        }
+    }
+
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Done {
+        let Done { command, stdout, stderr, .. } = &self;
+        assert_eq!(self.status, Some(status), "{command}\n{stdout}{stderr}");
+        self
+    }
+
+    #[track_caller]
+    pub fn succeeds(self) -> Done {
+        self.exits(0)
+    }
+
+    /// Asserts that standard error holds `text`.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Done {
+        assert!(
+            self.stderr.contains(text),
+            "{} did not say {text:?}:\n{}",
+            self.command,
+            self.stderr
+        );
+        self
+    }
+}
