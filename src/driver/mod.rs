@@ -19,7 +19,7 @@ pub use compile::{Compiled, Output, OutputKind, compile, describe};
 pub use files::{read_bytes, read_source};
 pub use output::{OutputFile, cannot_write, same_file, write_all};
 pub use prefix::{default_prefix, is_c_name};
-pub use stage::{guarded, stage};
+pub use stage::{STACK_BYTES, guarded, stage};
 
 #[derive(Debug)]
 pub enum Error {

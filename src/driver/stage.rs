@@ -8,7 +8,7 @@ use std::{panic, thread};
 use super::Error;
 
 /// The stages recurse over nested source, whose depth the front end limits to fit in this.
-const STACK_BYTES: usize = 512 << 20;
+pub const STACK_BYTES: usize = 512 << 20;
 
 thread_local! {
     static STAGE: Cell<&'static str> = const { Cell::new("running the command") };
@@ -25,8 +25,9 @@ pub fn stage<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
 }
 
 /// Runs `work` on a large stack, and turns a panic into [`Error::Internal`]. It takes over the
-/// process's panic hook, so it is for `main`.
+/// process's panic hook meanwhile, so it is for `main`.
 pub fn guarded(work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Error> {
+    let usual_hook = panic::take_hook();
     panic::set_hook(Box::new(|info| {
         let mut detail = info.payload_as_str().unwrap_or("a panic").to_owned();
         if let Some(place) = info.location() {
@@ -40,7 +41,7 @@ pub fn guarded(work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Er
             first.get_or_insert(Error::Internal { doing: STAGE.get().to_owned(), detail });
         }
     }));
-    thread::scope(|scope| {
+    let outcome = thread::scope(|scope| {
         let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         let worker = worker.map_err(|cause| Error::Internal {
             doing: format!("reserving {} MiB of address space for a stack", STACK_BYTES >> 20),
@@ -50,5 +51,20 @@ pub fn guarded(work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Er
             let first = FIRST_PANIC.lock().ok().and_then(|mut first| first.take());
             Err(first.expect("the hook saw the panic"))
         })
-    })
+    });
+    panic::set_hook(usual_hook);
+    outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_an_internal_error_that_names_its_stage() {
+        let outcome = guarded(|| stage("outer", || stage("inner", || panic!("the cause"))));
+        let Err(Error::Internal { doing, detail }) = outcome else { panic!("{outcome:?}") };
+        assert_eq!(doing, "inner");
+        assert!(detail.starts_with("the cause (at src/driver/stage.rs:"), "{detail}");
+    }
 }

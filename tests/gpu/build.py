@@ -8,6 +8,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
+SOURCES = "tests/run/*.k", "tests/std/*.k", "examples/**/*.k"
 
 
 def main() -> None:
@@ -23,23 +24,27 @@ def main() -> None:
             raise SystemExit(f"could not compile {source}")
 
     cases = folder / "cases"
-    cases.mkdir(parents=True, exist_ok=True)
-    for stale in [*cases.glob("*.so"), *cases.glob("*.k")]:
-        stale.unlink()
-    for source in sorted((ROOT / "tests/run").glob("*.k")):
+    shutil.rmtree(cases, ignore_errors=True)
+    cases.mkdir(parents=True)
+    for source in sorted(source for pattern in SOURCES for source in ROOT.glob(pattern)):
+        text, tests = re.subn(r"(?m)^@test\b", "/* test */", source.read_text())
+        if not tests:
+            continue
         # Without the attribute, a test is an export. `run.py` finds them by the comment.
-        copy = cases / source.name
-        copy.write_text(re.sub(r"(?m)^@test$", "// @test", source.read_text()))
+        copy = cases / f"{source.parent.name}_{source.name}"
+        copy.write_text(text)
         for level in "-O0", "-O2":
             kcc(
                 copy, cases / f"{copy.stem}{level}.so", level, "--prefix=case_", "-I", source.parent
             )
 
+    kcc(ROOT / "tests/stress/work.k", folder / "work.so")
     kcc(HERE / "entries.k", folder / "entries.ptx")
     kcc(ROOT / "examples/hosts/blas.k", folder / "blas.ptx")
     kcc(ROOT / "examples/hosts/blas.k", folder / "blas.so", "-o", folder / "blas.py")
     for program in *(ROOT / "examples/hosts/ptx").glob("*.py"), HERE / "run.py", HERE / "hosts.py":
         shutil.copy(program, folder)
+    shutil.copy(ROOT / "tests/suite/differential/runner.c", folder)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,12 @@
 """Runs the tests that `build.py` left in this folder, or those whose names hold an argument."""
 
 import ctypes
+import gzip
+import os
 import re
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +15,7 @@ from pathlib import Path
 from driver import Gpu
 
 HERE = Path(__file__).resolve().parent
+RUNNER = HERE / "runner"
 SECONDS_LIMIT = 120
 STATUSES = "OK BAD_ARGUMENT OVERLAP OUT_OF_BOUNDS ARITHMETIC ASSERTION NO_MEMORY DEVICE"
 CUDA_ERROR_ASSERT = 710
@@ -39,8 +43,10 @@ class Case:
         missing = [choices[0] for choices in self.lines if printed.isdisjoint(choices)]
         if done.returncode == 0 and not missing:
             return None
-        output = (done.stdout + done.stderr)[-2000:]
-        return f"{self.name}: exit status {done.returncode}, missing {missing}\n{output}"
+        expected = {line for choices in self.lines for line in choices}
+        unexpected = [line for line in done.stdout.splitlines() if line not in expected]
+        output = "\n".join([*unexpected, done.stderr])[-1500:]
+        return f"{self.name}: exit status {done.returncode}, missing {missing[:3]}\n{output}"
 
 
 def call(library_path: str, names: list[str]) -> None:
@@ -57,11 +63,26 @@ def call(library_path: str, names: list[str]) -> None:
         print(f"{name}: {IN_A_KERNEL if error == CUDA_ERROR_ASSERT else ending}", flush=True)
 
 
+def run_batch(stem: str) -> None:
+    """Makes the calls of a batch of generated programs, and prints what each left."""
+    library, calls = (
+        gzip.decompress(Path(stem + end).read_bytes()) for end in (".so.gz", ".calls.gz")
+    )
+    with tempfile.NamedTemporaryFile(suffix=".so") as file:
+        Path(file.name).write_bytes(library)
+        subprocess.run([RUNNER, "cuda", file.name], input=calls, check=True)
+
+
+def batch_case(expected: Path) -> Case:
+    lines: list[tuple[str, ...]] = [(line,) for line in expected.read_text().splitlines()]
+    return Case(expected.stem, [__file__, "--batch", expected.with_suffix("")], lines)
+
+
 def pipeline_cases(library: Path) -> list[Case]:
     """One process for the pipelines that must pass, and one for each that must fail."""
     source = library.with_name(library.stem.rpartition("-")[0] + ".k").read_text()
     failing = dict(re.findall(r"//~ FAILS (\w+) (\w+)", source))
-    tests = re.findall(r"(?m)^// @test\npipeline (\w+)", source)
+    tests = re.findall(r"/\* test \*/\s*pipeline (\w+)", source)
     passing = [name for name in tests if name not in failing]
     prints = re.findall(r"//~ PRINTS (.*)", source)
     start: list[str | Path] = [__file__, "--call", library]
@@ -79,13 +100,15 @@ def main(filters: list[str]) -> int:
         Gpu()
     except (OSError, RuntimeError) as error:
         raise SystemExit(f"these tests need an NVIDIA GPU and its driver: {error}") from None
+    subprocess.run(["cc", "-O2", HERE / "runner.c", "-ldl", "-o", RUNNER], check=True)
     cases = [
         Case("ptx_example", [HERE / "host.py"], [("12 24 36",)]),
         Case("hosts", [HERE / "hosts.py"], []),
         *(case for library in sorted(HERE.glob("cases/*.so")) for case in pipeline_cases(library)),
+        *map(batch_case, sorted(HERE.glob("generated/*.expected"))),
     ]
     cases = [case for case in cases if not filters or any(part in case.name for part in filters)]
-    with ThreadPoolExecutor(8) as pool:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
         faults = [fault for fault in pool.map(Case.fault, cases) if fault]
     print(*faults, f"{len(cases) - len(faults)} passed, {len(faults)} failed", sep="\n")
     return int(bool(faults) or not cases)
@@ -94,5 +117,7 @@ def main(filters: list[str]) -> int:
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--call"]:
         call(sys.argv[2], sys.argv[3:])
+    elif sys.argv[1:2] == ["--batch"]:
+        run_batch(sys.argv[2])
     else:
         sys.exit(main(sys.argv[1:]))

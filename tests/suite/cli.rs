@@ -31,6 +31,10 @@ pub fn trials() -> Vec<Trial> {
         a_pipeline_without_an_entry_is_warned_of,
         a_cuda_library_links_without_the_driver,
         explain_prints_a_page,
+        an_interrupt_leaves_whole_outputs,
+        tabs_and_line_endings_change_no_place,
+        users_text_stays_text,
+        a_driver_that_fails_is_a_status,
     )
 }
 
@@ -243,4 +247,73 @@ fn a_cuda_library_links_without_the_driver(scratch: &Scratch) {
 
 fn explain_prints_a_page(scratch: &Scratch) {
     assert!(scratch.run("kcc explain E0802").succeeds().stdout.contains("UTF-16"));
+}
+
+fn an_interrupt_leaves_whole_outputs(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    scratch.run("kcc k.k -o k.o").succeeds();
+    let whole = scratch.read("k.o");
+    for seconds in ["0.005", "0.02", "0.05", "0.1", "0.2"] {
+        scratch.write("k.o", "precious");
+        scratch.run(&format!("timeout -s INT {seconds} {KCC} k.k -o k.o"));
+        assert!([&whole[..], b"precious"].contains(&&scratch.read("k.o")[..]), "after {seconds} s");
+    }
+}
+
+fn tabs_and_line_endings_change_no_place(scratch: &Scratch) {
+    let source = "kernel k(y: f32[n]) over (n) {\n\t/* é */ y[0] = absent;\n}";
+    for saved in [source.to_owned(), format!("\u{feff}{}", source.replace('\n', "\r\n"))] {
+        scratch.write("k.k", saved);
+        scratch.run("kcc check k.k --message-format short").exits(1).says("k.k:2:17: error");
+    }
+}
+
+fn users_text_stays_text(scratch: &Scratch) {
+    const TEXT: &str = r#"%s%n */ /* "q" \ $0 é"#;
+    let file = format!("{}\n.k", TEXT.replace('/', ""));
+    let source = format!(
+        "/// {TEXT}\nkernel k(n: i64) over (n) {{ @print({TEXT:?}); @assert(n < 0, {:?}); }}",
+        format!("{TEXT}\n{TEXT}"),
+    );
+    scratch.write(&file, source);
+    let kcc =
+        |words: &str| Done::of(scratch.command(KCC).arg(&file).args(words.split(' '))).succeeds();
+    kcc("--prefix p_ -g -o k.o -o k.h -o k.s -o k.rs -o k.py");
+    scratch.write(
+        "main.c",
+        "#include <stdio.h>\n#include \"k.h\"\nint main(void) { p_k(1); puts(kcc_last_error()); }",
+    );
+    scratch.run("cc -Wall -Wextra -pedantic -Werror main.c k.o -fopenmp -lm").succeeds();
+    let printed = Done::of(&mut scratch.command(scratch.path("a.out"))).succeeds().stdout;
+    assert!(printed.starts_with(&format!("{TEXT}\n{file}:2:")), "{printed}");
+    assert!(printed.ends_with(&format!("{TEXT}\n{TEXT}\n")), "{printed}");
+    scratch
+        .run("rustc --edition 2024 -D warnings --crate-type lib --emit metadata k.rs")
+        .succeeds();
+    scratch.run("python3 -W error -m py_compile k.py").succeeds();
+
+    kcc("-g -o k.ptx");
+    assert!(scratch.text("k.ptx").is_ascii());
+    if works("ptxas", &["--version"]) {
+        scratch.run("ptxas -arch sm_75 k.ptx").succeeds();
+    }
+}
+
+fn a_driver_that_fails_is_a_status(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    scratch.run("kcc k.k --target cuda -o k.o -o k.h").succeeds();
+    let needed = scratch.run("nm --undefined-only --format=just-symbols k.o").succeeds().stdout;
+    let no_device = |name| format!("int {name}(void) {{ return 100; }}\n");
+    scratch.write(
+        "driver.c",
+        needed.lines().filter(|name| name.starts_with("cu")).map(no_device).collect::<String>(),
+    );
+    let call = "float x[2]; int status = k_saxpy_cuda(x, x + 1, 2, 1, 0); puts(kcc_last_error()); return status;";
+    scratch.write(
+        "main.c",
+        format!("#include <stdio.h>\n#include \"k.h\"\nint main(void) {{ {call} }}"),
+    );
+    scratch.run("cc main.c driver.c k.o").succeeds();
+    let said = Done::of(&mut scratch.command(scratch.path("a.out"))).exits(7).stdout;
+    assert!(said.contains("CUDA"), "{said}");
 }

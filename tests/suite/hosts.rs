@@ -23,6 +23,8 @@ pub fn trials() -> Vec<Trial> {
         scratch_trials!("hosts": saxpy_example, make_example, cargo_example, cuda_bindings);
     trials.push(trial("hosts::cmake_example", cmake_example).with_ignored_flag(!cmake));
     trials.push(trial("hosts::python_example", python_example).with_ignored_flag(!numpy));
+    let mpi = works("mpirun", &["--version"]);
+    trials.push(trial("hosts::mpi_example", mpi_example).with_ignored_flag(!mpi));
     for folder in entries(&project("tests/hosts")) {
         for (extension, host) in
             [("c", c_host as fn(&Scratch, &[String])), ("rs", rust_host), ("py", python_host)]
@@ -164,4 +166,22 @@ fn python_example(scratch: &Scratch) {
     fs::remove_file(scratch.path("python/blas.so")).unwrap();
     scratch.run("kcc blas.k -o python/libblas.so -o python/blas.py").succeeds();
     assert_eq!(scratch.run("python3 python/host.py").succeeds().stdout, EXAMPLE_OUTPUT);
+}
+
+fn mpi_example(scratch: &Scratch) {
+    scratch.copy(&project("examples/hosts/mpi"), "");
+    scratch.run("make").succeeds();
+    let run = |ranks| {
+        let mut mpirun = scratch.command("mpirun");
+        // Open MPI needs these in a small container. MPICH ignores them.
+        for name in
+            ["ALLOW_RUN_AS_ROOT", "ALLOW_RUN_AS_ROOT_CONFIRM", "MCA_rmaps_base_oversubscribe"]
+        {
+            mpirun.env(format!("OMPI_{name}"), "1");
+        }
+        Done::of(mpirun.args(["-n", ranks, "./host"])).succeeds().stdout
+    };
+    let alone = run("1");
+    assert!(alone.starts_with("checksum "), "{alone}");
+    assert_eq!(run("2"), alone);
 }

@@ -1,13 +1,16 @@
 //! The one test binary: linking LLVM once keeps the suite quick to build.
 
 mod cli;
+mod damage;
 mod description;
 mod differential;
 mod fusion;
 mod hosts;
+mod limits;
 mod races;
 mod run;
 mod running;
+mod stress;
 mod support;
 
 use libtest_mimic::Arguments;
@@ -17,8 +20,11 @@ fn main() {
     let groups = [
         differential::trials(),
         hosts::trials(),
+        stress::trials(),
+        limits::trials(),
         run::trials(),
         cli::trials(),
+        damage::trials(),
         description::trials(),
         fusion::trials(),
         races::trials(),

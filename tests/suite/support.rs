@@ -3,8 +3,10 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::{env, fs, thread};
 
+use kcc::driver::{STACK_BYTES, Settings};
+use kcc::target::{BackendOptions, Isa, Target};
 use libtest_mimic::Trial;
 use tempfile::TempDir;
 
@@ -29,6 +31,46 @@ pub fn trial(name: impl Into<String>, test: impl FnOnce(&Scratch) + Send + 'stat
 
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A number from the environment, with which a test does more than it can in every run.
+pub fn setting(name: &str, default: u64) -> u64 {
+    let parse = |text: String| text.parse().unwrap_or_else(|_| panic!("{name} is not a number"));
+    env::var(name).map_or(default, parse)
+}
+
+/// Saves a program that failed where it outlasts the test.
+pub fn keep(name: &str, source: &str) -> PathBuf {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.k"));
+    fs::write(&path, source).unwrap();
+    path
+}
+
+/// For tests that call the compiler as a library.
+pub fn default_settings() -> Settings {
+    let isa = if cfg!(target_arch = "aarch64") { Isa::Neon } else { Isa::Avx2 };
+    let backend = BackendOptions {
+        target: Target::Cpu(vec![isa]),
+        optimize: true,
+        fuse: true,
+        debug_info: false,
+        private_to_local: Default::default(),
+    };
+    Settings {
+        defines: Vec::new(),
+        module_folders: Vec::new(),
+        fast_math: false,
+        check_fusion: true,
+        backend,
+    }
+}
+
+/// Runs `work` with the stack that the compiler expects.
+pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        worker.unwrap().join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 /// The entries of a folder, in order.

@@ -12,19 +12,18 @@ use kcc::emit::link;
 use kcc::interpret::{self, Argument, Cause};
 use kcc::ir::{Export, Status};
 use kcc::runner::native;
-use kcc::target::{BackendOptions, Isa, Target};
+use kcc::target::Target;
 use tempfile::TempDir;
 
 use super::generate::{PRELUDE, Program};
 use super::inputs::{self, Input};
+use crate::support::{KCC, default_settings, project};
 
 /// A call that takes longer on the interpreter is discarded.
 const FUEL: u64 = 12_000_000;
 
-pub const RUNNER_SOURCE: &str = include_str!("runner.c");
-
 static RUNNER: LazyLock<PathBuf> = LazyLock::new(|| {
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/suite/differential/runner.c");
+    let source = project("tests/suite/differential/runner.c");
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     // Another run of the tests may be using the last one, so it is replaced, not overwritten.
     let built = tempfile::NamedTempFile::new_in(folder).unwrap().into_temp_path();
@@ -146,7 +145,7 @@ impl Batch {
 
     /// The object that the `kcc` command makes with these flags.
     pub fn compile(&self, flags: &[&str]) -> Result<Vec<u8>, String> {
-        let mut kcc = Command::new(env!("CARGO_BIN_EXE_kcc"));
+        let mut kcc = Command::new(KCC);
         kcc.args(["batch.k", "-o", "batch.o", "--message-format", "short"]).args(flags);
         let output = kcc.current_dir(&self.folder).output().unwrap();
         if !output.status.success() {
@@ -196,21 +195,7 @@ impl Batch {
 }
 
 fn check(path: &Path) -> Result<Unit, String> {
-    let isa = if cfg!(target_arch = "aarch64") { Isa::Neon } else { Isa::Avx2 };
-    let backend = BackendOptions {
-        target: Target::Cpu(vec![isa]),
-        optimize: true,
-        fuse: true,
-        debug_info: false,
-        private_to_local: Default::default(),
-    };
-    let settings = Settings {
-        defines: Vec::new(),
-        module_folders: Vec::new(),
-        fast_math: false,
-        check_fusion: false,
-        backend,
-    };
+    let settings = Settings { check_fusion: false, ..default_settings() };
     driver::check(path, &settings).map_err(|error| match error {
         driver::Error::Rejected { sources, diagnostics } => (diagnostics.iter())
             .filter(|diagnostic| diagnostic.is_error())

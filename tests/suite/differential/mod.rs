@@ -1,5 +1,5 @@
 //! Generated programs must do the same on the interpreter and in every kind of compiled code.
-//! `docs/testing-differential.md` says how to run more of them, and how to run them on a GPU.
+//! `docs/testing.md` says how to run more of them, and how to run them on a GPU.
 
 mod batch;
 mod generate;
@@ -20,19 +20,12 @@ use kcc::ir::{Op, Status};
 use kcc::target::Target;
 use libtest_mimic::{Failed, Trial};
 
+use crate::support::{KCC, has_avx512, keep, on_large_stack, setting};
 use batch::{Batch, Disagreement};
 use generate::{Kind, Program};
 
 /// How many programs share a file, and so one compile and one link.
 const BATCH_SIZE: u64 = 10;
-
-/// The front end recurses over nested source.
-const STACK_BYTES: usize = 256 << 20;
-
-fn setting(name: &str, default: u64) -> u64 {
-    env::var(name)
-        .map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
-}
 
 pub fn trials() -> Vec<Trial> {
     let trial = |name: &str, kind| Trial::test(format!("differential::{name}"), move || run(kind));
@@ -66,7 +59,7 @@ fn run(kind: Kind) -> Result<(), Failed> {
     };
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).unwrap();
+            scope.spawn(|| on_large_stack(work));
         }
     });
     tally.into_inner().unwrap().verdict(kind, count)
@@ -117,7 +110,7 @@ impl Tally {
 /// The flags of each kind of code that this processor can run. The last fuses.
 fn configurations(kind: Kind) -> Vec<Vec<&'static str>> {
     let mut all = vec![vec!["--arch", "native", "-O0"]];
-    if kind == Kind::Kernel && crate::support::has_avx512() {
+    if kind == Kind::Kernel && has_avx512() {
         all.push(vec!["--arch", "x86-64-v3"]);
     }
     if kind == Kind::Pipeline {
@@ -208,12 +201,10 @@ fn commented(text: &str) -> String {
 }
 
 fn save(name: &str, file: &str) -> String {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.k"));
-    fs::write(&path, file).unwrap();
-    format!("{name} fails. This is also in {}:\n{file}", path.display())
+    format!("{name} fails. This is also in {}:\n{file}", keep(name, file).display())
 }
 
-/// Writes what `run-batches.sh` needs. A failure ends a CUDA context, so one at most comes last.
+/// Writes what `tests/gpu/run.py` needs. A failure ends a CUDA context, so one at most comes last.
 fn write_for_gpu(batch: &Batch, object: &[u8], folder: &Path, name: &str) {
     let (passing, failing): (Vec<_>, Vec<_>) =
         batch.cases.iter().partition(|case| case.status == Status::Ok);
@@ -227,8 +218,6 @@ fn write_for_gpu(batch: &Batch, object: &[u8], folder: &Path, name: &str) {
     let [library_path, calls_path, expected_path] =
         ["so", "calls", "expected"].map(|kind| folder.join(format!("{name}.{kind}")));
     fs::create_dir_all(folder).unwrap();
-    fs::write(folder.join("runner.c"), batch::RUNNER_SOURCE).unwrap();
-    fs::write(folder.join("run-batches.sh"), include_str!("run-batches.sh")).unwrap();
     fs::copy(&batch.unit.inputs[0], folder.join(format!("{name}.k"))).unwrap();
     fs::write(expected_path, expected).unwrap();
     fs::write(&calls_path, calls).unwrap();
@@ -244,11 +233,7 @@ fn reproductions_pass() -> Result<(), Failed> {
     let passes = |text: &str| {
         let path = folder.path().join("case.k");
         fs::write(&path, text).unwrap();
-        let output = Command::new(env!("CARGO_BIN_EXE_kcc"))
-            .args(["test", "--check"])
-            .arg(path)
-            .output()
-            .unwrap();
+        let output = Command::new(KCC).args(["test", "--check"]).arg(path).output().unwrap();
         output.status.success()
     };
     for (kind, seed) in

@@ -18,10 +18,6 @@ impl Writer {
         if self.chance(85) { self.pick(&self.palette.clone()) } else { self.pick(&Type::ALL[1..]) }
     }
 
-    pub(super) fn integer_type(&mut self) -> Type {
-        Some(self.number_type()).filter(|ty| ty.is_integer()).unwrap_or(Type::I64)
-    }
-
     pub(super) fn literal(&mut self, ty: Type) -> String {
         if ty == Type::Bool {
             return self.random.bool().to_string();
@@ -165,7 +161,7 @@ impl Writer {
         match self.random.u32(..20) {
             0..2 => self.literal(ty),
             2..6 if let Some(load) = self.read_tile(ty, spread) => load,
-            5..9 if let Some(load) = self.read_input(ty, spread) => load,
+            4..9 if let Some(load) = self.read_input(ty, spread) => load,
             9 | 10
                 if spread == Spread::Varying
                     && let Some(load) = self.read_own(ty) =>

@@ -1,0 +1,139 @@
+//! Input that is large, deep, endless or cut short ends in a result or a located refusal, soon.
+
+use std::fs;
+
+use kcc::frontend::syntax::{CHAIN_LIMIT, NESTING_LIMIT};
+use libtest_mimic::Trial;
+
+use crate::support::*;
+
+pub fn trials() -> Vec<Trial> {
+    let accepted = within_the_limits().into_iter().map(|(name, source)| {
+        trial(format!("limits::{name}_compiles"), move |scratch| {
+            capped(scratch, &source, "k.k -o k.o --arch native").succeeds();
+            capped(scratch, &source, "k.k -o k.ptx").succeeds();
+        })
+    });
+    let refused = past_the_limits().into_iter().map(|(name, source)| {
+        trial(format!("limits::{name}_is_refused"), move |scratch| {
+            let done = capped(scratch, &source, "check k.k").exits(1).says("error[E");
+            assert!(
+                done.stderr.starts_with("k.k:") && done.stderr.len() < 10_000,
+                "{}",
+                done.stderr
+            );
+        })
+    });
+    let others = scratch_trials!("limits": modules_may_use_each_other, an_endless_file_is_refused);
+    accepted.chain(refused).chain(others).collect()
+}
+
+/// Runs kcc on `k.k` with 2 GiB of data and 10 s of processor time, or thrice that if unoptimised.
+fn capped(scratch: &Scratch, source: &str, arguments: &str) -> Done {
+    scratch.write("k.k", source);
+    let seconds = if cfg!(debug_assertions) { 30 } else { 10 };
+    let caps = format!("ulimit -d {}; ulimit -t {seconds}", 2 << 20);
+    let script = format!("{caps}; exec \"$KCC\" {arguments} --message-format short");
+    Done::of(scratch.command("sh").args(["-c", &script]))
+}
+
+fn kernel(body: &str) -> String {
+    format!(
+        "kernel k(y: i64[n]) over (n) {{ let i = @index(global); var x = y[i]; {body} y[i] = x; }}\n"
+    )
+}
+
+fn numbered(count: usize, text: impl Fn(usize) -> String) -> String {
+    (0..count).map(text).collect()
+}
+
+fn parentheses(depth: usize) -> String {
+    kernel(&format!("x = {}x{};", "(i ^ ".repeat(depth), ")".repeat(depth)))
+}
+
+fn branches(depth: usize) -> String {
+    kernel(&(numbered(depth, |k| format!("if x != {k} {{ x += i; ")) + &"}".repeat(depth)))
+}
+
+fn operators(count: usize) -> String {
+    kernel(&format!("x = x{};", " * x + i".repeat(count / 2)))
+}
+
+fn else_ifs(count: usize) -> String {
+    kernel(&(numbered(count, |k| format!("if x == {k} {{ x = i; }} else ")) + "{ x = 0; }"))
+}
+
+/// Functions of which each calls the one before, as `body` says with `F`.
+fn calls(depth: usize, body: &str) -> String {
+    let level = |k| {
+        format!(
+            "fn f{}(x: i64) -> i64 {{ return {}; }}\n",
+            k + 1,
+            body.replace('F', &format!("f{k}"))
+        )
+    };
+    let start = "fn f0(x: i64) -> i64 { return x * x + 1; }\n";
+    format!("{start}{}{}", numbered(depth, level), kernel(&format!("x = f{depth}(x);")))
+}
+
+fn within_the_limits() -> Vec<(&'static str, String)> {
+    vec![
+        ("deep_parentheses", parentheses(NESTING_LIMIT - 2)),
+        ("deep_branches", branches(NESTING_LIMIT - 2)),
+        ("a_long_expression", operators(CHAIN_LIMIT - 8)),
+        ("a_long_else_if", else_ifs(300)),
+        ("a_deep_call", calls(50, "F(x) ^ x")),
+        ("a_long_kernel", kernel(&numbered(2000, |k| format!("x = x * x + {k};\n")))),
+    ]
+}
+
+fn past_the_limits() -> Vec<(&'static str, String)> {
+    let using = |items: &str| format!("{items}\n{}", kernel("x = C;"));
+    let constants = numbered(100_000, |k| format!("const C{k} = C{} + 1;\n", k + 1));
+    let structs = numbered(60, |k| format!("struct S{} {{ a: S{k}, b: S{k} }}\n", k + 1));
+    let pipelines =
+        numbered(60, |k| format!("pipeline p{}(y: i64[n]) {{ p{k}(y); p{k}(y); }}\n", k + 1));
+    vec![
+        ("deeper_parentheses", parentheses(1_000_000)),
+        ("deeper_branches", branches(100_000)),
+        ("a_longer_expression", operators(1_000_000)),
+        ("a_longer_else_if", else_ifs(100_000)),
+        ("a_run_of_signs", kernel(&format!("x = {}x;", "- ".repeat(1_000_000)))),
+        ("a_deeper_call", calls(100_000, "F(x) ^ x")),
+        ("a_function_that_doubles", calls(60, "F(F(x))")),
+        (
+            "a_pipeline_that_doubles",
+            format!("{}pipeline p0(y: i64[n]) {{ k(y); }}\n{pipelines}", kernel("")),
+        ),
+        (
+            "a_struct_that_doubles",
+            format!("struct S0 {{ a: u8 }}\n{structs}{}", kernel("var s: S60;")),
+        ),
+        ("a_tuple_that_doubles", kernel(&format!("let t = 1; {}", "let t = (t, t); ".repeat(60)))),
+        (
+            "an_endless_constant",
+            using("fn f() -> i64 { while true { } return 1; }\nconst C = f();"),
+        ),
+        ("a_constant_of_itself", using("const C = D; const D = C;")),
+        ("a_deep_constant", using(&format!("const C = C0;\n{constants}const C100000 = 0;"))),
+        ("a_huge_constant", using("const C = 1 << (1 << 40);")),
+        ("a_huge_table", using("const T: i64[1 << 40] = |i| i;\nconst C = T[0];")),
+        ("a_huge_private_array", kernel("@private own: i64[1 << 40]; x = own[x];")),
+        (
+            "endless_instances",
+            using("fn f<const N>() -> i64 { return f::<(N + 1)>(); }\nconst C = f::<0>();"),
+        ),
+    ]
+}
+
+fn modules_may_use_each_other(scratch: &Scratch) {
+    scratch.write("other.k", "use k; use other; const B = A + 1;");
+    let source = format!("use other; const A = 1;\n{}", kernel("x = B;"));
+    let done = capped(scratch, &source, "check k.k");
+    assert!(done.status == Some(0) || done.exits(1).stderr.contains(".k:1:"));
+}
+
+fn an_endless_file_is_refused(scratch: &Scratch) {
+    fs::File::create(scratch.path("huge.k")).unwrap().set_len(1 << 36).unwrap();
+    capped(scratch, "", "check huge.k").exits(1).says("at most 64 MiB");
+}
