@@ -6,15 +6,13 @@
 use std::fs;
 use std::path::PathBuf;
 
-use kcc::frontend::{self, LoadedModule, Loader};
 use kcc::interpret::{self, Argument, Cause};
 use kcc::ir::*;
-use kcc::source::Sources;
 use kcc::target::Target;
 use kcc::transform::fusion;
-use libtest_mimic::{Failed, Trial};
+use libtest_mimic::Trial;
 
-use crate::support::{kernel_files, stem};
+use crate::support::*;
 
 const TARGET: Target = Target::Cuda { sm: 75 };
 const SIZES: [i64; 10] = [0, 1, 2, 3, 5, 8, 9, 17, 20, 70];
@@ -22,13 +20,15 @@ const RUNS: u64 = 24;
 const MOST_CELLS: i128 = 2000;
 
 pub fn trials() -> Vec<Trial> {
-    let trial = |path: PathBuf| {
-        let name = format!("fusion::{}", stem(&path));
-        Trial::test(name, move || check_source(&fs::read_to_string(path)?))
+    let file = |path: PathBuf| (stem(&path), fs::read_to_string(path).unwrap());
+    let files = kernel_files("tests/fusion").into_iter().map(file);
+    let cases = files.chain([("a_hundred_launches".to_owned(), long_chain(100))]);
+    let trial = |(name, text): (String, String)| {
+        trial(format!("fusion::{name}"), move |scratch| {
+            on_large_stack(|| check_source(scratch, &text))
+        })
     };
-    let mut trials: Vec<_> = kernel_files("tests/fusion").into_iter().map(trial).collect();
-    trials.push(Trial::test("fusion::a_hundred_launches", || check_source(&long_chain(100))));
-    trials
+    cases.map(trial).collect()
 }
 
 fn long_chain(launches: usize) -> String {
@@ -42,20 +42,10 @@ fn long_chain(launches: usize) -> String {
     )
 }
 
-struct NoModules;
-
-impl Loader for NoModules {
-    fn load(&mut self, _importer: &str, path: &[&str]) -> Result<LoadedModule, String> {
-        Err(format!("there is no module {path:?}"))
-    }
-}
-
-fn check_source(text: &str) -> Result<(), Failed> {
-    let mut sources = Sources::default();
-    let root = sources.add("case.k", text, false);
-    let options = frontend::Options { defines: Vec::new(), fast_math: false, target: TARGET };
-    let checked = frontend::check(&mut sources, root, &mut NoModules, &options);
-    let original = checked.program.ok_or_else(|| format!("{:#?}", checked.diagnostics))?;
+fn check_source(scratch: &Scratch, text: &str) {
+    scratch.write("case.k", text);
+    let original =
+        checked(&scratch.path("case.k")).unwrap_or_else(|errors| panic!("{errors}")).program;
     let mut fused = original.clone();
     let mut problems = Vec::new();
     for export in original.exports.iter().filter(|export| !export.docs.is_empty()) {
@@ -66,7 +56,7 @@ fn check_source(text: &str) -> Result<(), Failed> {
             .and_then(|()| check_results(&original, &fused, export));
         problems.extend(verdict.err().map(|problem| format!("{}: {problem}", export.name)));
     }
-    if problems.is_empty() { Ok(()) } else { Err(problems.join("\n").into()) }
+    assert!(problems.is_empty(), "{}", problems.join("\n"));
 }
 
 fn check_counts(function: &Function, docs: &str) -> Result<(), String> {

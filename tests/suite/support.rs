@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, thread};
 
-use kcc::driver::{STACK_BYTES, Settings};
+use kcc::diagnostic::{self, Format};
+use kcc::driver::{self, STACK_BYTES, Settings, Unit};
 use kcc::target::{BackendOptions, Isa, Target};
 use libtest_mimic::Trial;
 use tempfile::TempDir;
@@ -63,6 +64,18 @@ pub fn default_settings() -> Settings {
         check_fusion: true,
         backend,
     }
+}
+
+/// Checks a file, but not what its `@fuse`s demand. An error is as kcc would show it.
+pub fn checked(path: &Path) -> Result<Unit, String> {
+    let settings = Settings { check_fusion: false, ..default_settings() };
+    driver::check(path, &settings).map_err(|error| match error {
+        driver::Error::Rejected { sources, diagnostics } => (diagnostics.iter())
+            .filter(|diagnostic| diagnostic.is_error())
+            .map(|error| diagnostic::render(error, &sources, Format::Human, false))
+            .collect(),
+        other => format!("{other:?}"),
+    })
 }
 
 /// Runs `work` with the stack that the compiler expects.

@@ -91,7 +91,7 @@ pub fn overwrites(function: &mut Function, facts: &Facts, stmt: &Stmt, buffer: B
         sweeps.push((start, key));
     }
     let shape = function[buffer].shape.clone();
-    let cells = super::frame::product(function, &shape);
+    let cells = function.product(&shape);
     let cells = facts.polynomial(function, cells);
     sweeps.into_iter().any(|(start, key)| {
         let run = (0..).take_while(|offset| runs[&key].contains(offset)).count() as i128;

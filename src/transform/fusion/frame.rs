@@ -74,7 +74,7 @@ pub fn flatten(function: &mut Function, facts: &mut Facts, frames: [&Frame; 2]) 
     if visitor.group.is_some() || first.1.max(second.1) == 1 {
         return None;
     }
-    let [room, items] = [host, visitor].map(|frame| product(function, &frame.range));
+    let [room, items] = [host, visitor].map(|frame| function.product(&frame.range));
     let mut union = Union { frame: host.clone(), has_spare_items: [false; 2], guest: Some(guest) };
     if facts.equal(function, room, items) {
         return Some(union);
@@ -86,7 +86,7 @@ pub fn flatten(function: &mut Function, facts: &mut Facts, frames: [&Frame; 2]) 
         let is_empty = function.compare(CompareOp::Eq, room, zero);
         let row: Vec<_> =
             host.range[1..].iter().map(|&size| function.select(is_empty, one, size)).collect();
-        let row_items = product(function, &row);
+        let row_items = function.product(&row);
         let own_rows = function.select(is_empty, zero, host.range[0]);
         let guest_rows = function.ceil_div(items, row_items);
         let rows = function.binary(BinaryOp::Max, own_rows, guest_rows);
@@ -114,7 +114,7 @@ pub fn deal_out(
     let own = global_indices(function, range.len());
     copier.replace_all(&own, &unravel(function, position, range));
     let body = copier.block(function, body);
-    let items = product(function, range);
+    let items = function.product(range);
     let is_inside = if has_spare_items {
         function.compare(CompareOp::Lt, position, items)
     } else {
@@ -155,11 +155,6 @@ pub fn only_if(function: &mut Function, condition: Value, then: Block) -> Block 
 
 pub fn global_indices(function: &mut Function, rank: usize) -> Vec<Value> {
     (0..rank as u8).map(|axis| function.leaf(Leaf::GlobalIndex(axis))).collect()
-}
-
-pub fn product(function: &mut Function, sizes: &[Value]) -> Value {
-    let product = sizes.iter().copied().reduce(|a, b| function.binary(BinaryOp::Mul, a, b));
-    product.unwrap_or_else(|| function.int(1))
 }
 
 /// The inverse of [`Function::row_major`].

@@ -21,10 +21,9 @@ pub fn place_temporaries(function: &mut Function, policy: Policy, report: &mut R
         &mut function.body,
         &|op| !matches!(op, Op::Store(access, _) if is_dead(access.buffer)),
     );
-    temporaries
-        .keys()
-        .filter(|&&buffer| is_dead(buffer))
-        .for_each(|&buffer| report.placed(buffer, Fate::Unread));
+    for &buffer in temporaries.keys().filter(|&&buffer| is_dead(buffer)) {
+        report.placed(buffer, Fate::Unread);
+    }
     host::each_block(function, |function, stmts, mut facts| {
         for stmt in stmts {
             facts.pass(function, stmt);
@@ -70,10 +69,11 @@ fn place_in(
     let uniformity = launch.group.is_some().then(|| Uniformity::of(function, &launch.body));
     let mut homes = IndexMap::new();
     for (buffer, fill) in fills {
-        homes.extend(
+        if let Some(home) =
             find_home(function, &by_buffer[&buffer], fill, uniformity.as_ref(), policy)
-                .map(|home| (buffer, home)),
-        );
+        {
+            homes.insert(buffer, home);
+        }
     }
     // Where not all the new arrays of a space fit, the last ones stay in memory.
     loop {
@@ -136,13 +136,11 @@ fn relocate(function: &mut Function, body: Block, homes: &IndexMap<Buffer, Home>
         homes.iter().map(|(&buffer, home)| (buffer, home)).collect();
     let mut moved = Block::default();
     for stmt in body.stmts {
-        for home in
-            host::touched_buffers(&stmt).iter().filter_map(|buffer| undeclared.swap_remove(buffer))
-        {
+        let touched = host::touched_buffers(&stmt);
+        for home in touched.iter().filter_map(|buffer| undeclared.swap_remove(buffer)) {
             function.site = function[home.buffer].site;
-            moved
-                .stmts
-                .push(function.stmt(Op::Declare { buffer: home.buffer, fill: home.fill }, &[]));
+            let declare = Op::Declare { buffer: home.buffer, fill: home.fill };
+            moved.stmts.push(function.stmt(declare, &[]));
         }
         moved.stmts.push(stmt);
     }

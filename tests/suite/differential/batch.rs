@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use kcc::diagnostic::{self, Format};
-use kcc::driver::{self, Settings, Unit};
+use kcc::driver::Unit;
 use kcc::emit::interface::Interface;
 use kcc::emit::link;
 use kcc::interpret::{self, Argument, Cause};
@@ -17,7 +16,7 @@ use tempfile::TempDir;
 
 use super::generate::{PRELUDE, Program};
 use super::inputs::{self, Input};
-use crate::support::{KCC, default_settings, project};
+use crate::support::{KCC, checked, project};
 
 /// A call that takes longer on the interpreter is discarded.
 const FUEL: u64 = 12_000_000;
@@ -78,7 +77,7 @@ impl Batch {
         let sources: String =
             programs.iter().map(|program| format!("\n{}", program.source)).collect();
         fs::write(folder.path().join("batch.k"), format!("{PRELUDE}{sources}")).unwrap();
-        let unit = check(&folder.path().join("batch.k"))?;
+        let unit = checked(&folder.path().join("batch.k"))?;
         let mut batch = Batch { unit, cases: Vec::new(), discards: Vec::new(), folder };
         for (position, program) in programs.iter().enumerate() {
             (0..program.calls.len())
@@ -192,15 +191,4 @@ impl Batch {
         }
         Ok(object)
     }
-}
-
-fn check(path: &Path) -> Result<Unit, String> {
-    let settings = Settings { check_fusion: false, ..default_settings() };
-    driver::check(path, &settings).map_err(|error| match error {
-        driver::Error::Rejected { sources, diagnostics } => (diagnostics.iter())
-            .filter(|diagnostic| diagnostic.is_error())
-            .map(|error| diagnostic::render(error, &sources, Format::Human, false))
-            .collect(),
-        other => format!("{other:?}"),
-    })
 }

@@ -48,19 +48,7 @@ impl Producer {
         {
             return Err("the earlier launch prints, uses atomics or has items that work together");
         }
-        let mut changed = FxHashSet::default();
-        let mut note_writes = |stmt: &Stmt| {
-            if let Op::Atomic { access, .. } = stmt.op {
-                changed.insert(access.buffer);
-            }
-            changed.extend(
-                host::buffers_of(&stmt.op)
-                    .into_iter()
-                    .filter(|(_, writes)| *writes)
-                    .map(|(buffer, _)| buffer),
-            )
-        };
-        following.iter().for_each(|stmt| stmt.walk(&mut note_writes));
+        let mut changed = changed_buffers(following);
         let inputs = host::inputs(&launch.body);
         for (buffer, usage) in &outputs {
             let starts_afresh = !usage.outlives_loop
@@ -132,6 +120,19 @@ impl Producer {
     }
 }
 
+/// The buffers that the statements may write, or through which their items may meet.
+fn changed_buffers(stmts: &[Stmt]) -> FxHashSet<Buffer> {
+    let mut changed = FxHashSet::default();
+    let mut note = |stmt: &Stmt| {
+        let is_atomic = matches!(stmt.op, Op::Atomic { .. });
+        let buffers = host::buffers_of(&stmt.op).into_iter();
+        changed
+            .extend(buffers.filter_map(|(buffer, writes)| (writes || is_atomic).then_some(buffer)));
+    };
+    stmts.iter().for_each(|stmt| stmt.walk(&mut note));
+    changed
+}
+
 /// The body without the checks that are proved, and with a private array in place of each output.
 /// Their declarations come first.
 fn privatise(
@@ -146,7 +147,7 @@ fn privatise(
     for (&buffer, usage) in outputs {
         let data = function[buffer].clone();
         let (outer, inner) = data.shape.split_at_checked(rank)?;
-        let cells = frame::product(function, inner);
+        let cells = function.product(inner);
         if !facts.all_equal(function, outer, &launch.range)
             || !(1..=MOST_CELLS).contains(&function.as_int(cells)?)
         {
@@ -203,11 +204,9 @@ fn drop_unused_loads(function: &Function, block: &mut Block, used: &mut FxHashSe
         if matches!(stmt.op, Op::Load(_)) && !used.contains(&stmt.results[0]) {
             return false;
         }
-        stmt.op
-            .blocks_mut()
-            .into_iter()
-            .rev()
-            .for_each(|inner| drop_unused_loads(function, inner, used));
+        for inner in stmt.op.blocks_mut().into_iter().rev() {
+            drop_unused_loads(function, inner, used);
+        }
         stmt.op.operands().into_iter().for_each(|&value| mark(function, value, used));
         true
     });

@@ -149,10 +149,9 @@ pub fn replace<'a>(
             let (buffer, index) = source(function, tap, &mut block.stmts);
             stmt.op = Op::Load(Access { buffer, index, ..access });
         }
-        stmt.op
-            .blocks_mut()
-            .into_iter()
-            .for_each(|inner| replace(function, inner, taps, producer, source));
+        for inner in stmt.op.blocks_mut() {
+            replace(function, inner, taps, producer, source);
+        }
         block.stmts.push(stmt);
     }
 }
