@@ -7,6 +7,7 @@ pub mod cli;
 pub mod diagnostic;
 pub mod driver;
 pub mod emit;
+pub mod format;
 pub mod frontend;
 pub mod interpret;
 pub mod ir;

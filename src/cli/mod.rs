@@ -6,6 +6,7 @@ mod compile;
 pub mod console;
 mod engine;
 mod explain;
+mod fmt;
 mod info;
 pub mod options;
 mod run;
@@ -39,6 +40,7 @@ enum Command {
     Run(run::Run),
     Test(test::Test),
     Info(info::Info),
+    Fmt(fmt::Fmt),
     Explain(explain::Explain),
 }
 
@@ -51,6 +53,7 @@ pub fn main() -> ExitCode {
         Some(Command::Run(command)) => command.execute(&console),
         Some(Command::Test(command)) => command.execute(&console),
         Some(Command::Info(command)) => command.execute(&console),
+        Some(Command::Fmt(command)) => command.execute(&console),
         Some(Command::Explain(command)) => command.execute(&console),
     });
     let Err(error) = result else { return ExitCode::SUCCESS };

@@ -56,6 +56,9 @@ fn stage(file: &OutputFile) -> io::Result<(TempPath, PathBuf)> {
     // Only the kind: the rest of the error names a temporary file that the user never asked for.
     let (mut handle, temporary) = created.map_err(|cause| cause.kind())?.into_parts();
     handle.write_all(&file.contents)?;
+    if let (false, Ok(replaced)) = (file.executable, fs::metadata(&place)) {
+        handle.set_permissions(replaced.permissions())?;
+    }
     Ok((temporary, place))
 }
 

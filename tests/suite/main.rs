@@ -4,6 +4,7 @@ mod cli;
 mod damage;
 mod description;
 mod differential;
+mod formatting;
 mod fusion;
 mod hosts;
 mod limits;
@@ -26,6 +27,7 @@ fn main() {
         cli::trials(),
         damage::trials(),
         description::trials(),
+        formatting::trials(),
         fusion::trials(),
         races::trials(),
         running::trials(),

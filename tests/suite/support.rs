@@ -102,6 +102,13 @@ pub fn kernel_files(folder: &str) -> Vec<PathBuf> {
     entries(&project(folder)).into_iter().filter(|path| has_extension(path, "k")).collect()
 }
 
+/// The `.k` files in one of the project's folders and in all below it, in order.
+pub fn kernel_files_under(folder: &str) -> Vec<PathBuf> {
+    let below = entries(&project(folder)).into_iter().filter(|path| path.is_dir());
+    let below = below.flat_map(|path| kernel_files_under(path.to_str().unwrap()));
+    kernel_files(folder).into_iter().chain(below).collect()
+}
+
 pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap().to_string_lossy().into_owned()
 }

@@ -11,3 +11,4 @@ pub const UNKNOWN_AT_WORD: Code = Code("E0106");
 pub const FOREIGN_SYNTAX: Code = Code("E0107");
 pub const CHAINED_COMPARISON: Code = Code("E0108");
 pub const TOO_DEEP: Code = Code("E0109");
+pub const UNFORMATTED: Code = Code("E0110");

@@ -1,5 +1,6 @@
 //! The right spelling for habits from C, CUDA, OpenCL, Rust and KernelAbstractions.
 
+use super::lexer::AT_WORDS;
 use super::lexer::TokenKind::{CloseBrace, Name, Number, OpenParen, Star};
 use super::unexpected::Unexpected;
 use crate::diagnostic::{Diagnostic, codes};
@@ -35,26 +36,6 @@ const C_TYPES: &[(&str, &str)] = &[
     ("long", "i64"),
     ("size_t", "i64"),
     ("bool", "bool"),
-];
-
-const AT_WORDS: &[&str] = &[
-    "@assert",
-    "@const",
-    "@fastmath",
-    "@fence",
-    "@fuse",
-    "@groups",
-    "@groupsize",
-    "@inbounds",
-    "@index",
-    "@localmem",
-    "@ndrange",
-    "@print",
-    "@private",
-    "@synchronize",
-    "@test",
-    "@uniform",
-    "@workgroup",
 ];
 
 fn habit(title: impl Into<String>, span: Span, label: &str) -> Diagnostic {

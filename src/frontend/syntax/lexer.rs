@@ -115,6 +115,20 @@ pub enum TokenKind {
     #[regex(r"@\p{XID_Continue}*")] Invalid,
 }
 
+#[rustfmt::skip]
+pub const KEYWORDS: &[&str] = &[
+    "break", "const", "continue", "else", "export", "false", "fn", "for", "forall", "groups", "if",
+    "in", "kernel", "let", "over", "pipeline", "return", "step", "struct", "true", "use", "var",
+    "while",
+];
+
+#[rustfmt::skip]
+pub const AT_WORDS: &[&str] = &[
+    "@assert", "@const", "@fastmath", "@fence", "@fuse", "@groups", "@groupsize", "@inbounds",
+    "@index", "@localmem", "@ndrange", "@print", "@private", "@synchronize", "@test", "@uniform",
+    "@workgroup",
+];
+
 impl TokenKind {
     pub fn is_comment(self) -> bool {
         matches!(self, Self::LineComment | Self::BlockComment)
