@@ -49,7 +49,8 @@ install_packages() {
         die "could not install:$missing"
 }
 
-# Builds the compiler, first installing what that takes, and sets KCC to it.
+# Builds the compiler, first installing what that takes, and sets KCC to it. With the argument
+# `release`, the build is optimised.
 build_kcc() {
     command -v cargo >/dev/null || die "kcc is built with Rust's cargo, which is not on the PATH"
     if [ "$LLVM" = "$DEBIAN_LLVM" ]; then
@@ -57,8 +58,8 @@ build_kcc() {
     fi
     require_llvm
     say "building kcc"
-    cargo build --locked
-    export KCC="$TARGET/debug/kcc"
+    cargo build --locked ${1:+--release}
+    export KCC="$TARGET/${1:-debug}/kcc"
 }
 
 # Puts Python with NumPy, ruff and mypy, and NVIDIA's ptxas, first on the PATH.

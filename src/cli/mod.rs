@@ -8,6 +8,7 @@ mod engine;
 mod explain;
 mod fmt;
 mod info;
+mod manual;
 pub mod options;
 mod run;
 mod test;
@@ -42,6 +43,8 @@ enum Command {
     Info(info::Info),
     Fmt(fmt::Fmt),
     Explain(explain::Explain),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 pub fn main() -> ExitCode {
@@ -55,6 +58,8 @@ pub fn main() -> ExitCode {
         Some(Command::Info(command)) => command.execute(&console),
         Some(Command::Fmt(command)) => command.execute(&console),
         Some(Command::Explain(command)) => command.execute(&console),
+        Some(Command::Completions(command)) => command.execute(&console),
+        Some(Command::Man(command)) => command.execute(),
     });
     let Err(error) = result else { return ExitCode::SUCCESS };
     console.report_error(&error);

@@ -8,6 +8,7 @@ mod formatting;
 mod fusion;
 mod hosts;
 mod limits;
+mod packaging;
 mod races;
 mod run;
 mod running;
@@ -23,6 +24,7 @@ fn main() {
         hosts::trials(),
         stress::trials(),
         limits::trials(),
+        packaging::trials(),
         run::trials(),
         cli::trials(),
         damage::trials(),
