@@ -12,6 +12,7 @@ pub mod frontend;
 pub mod interpret;
 pub mod ir;
 pub mod runner;
+pub mod scoped_map;
 pub mod source;
 pub mod target;
 pub mod transform;

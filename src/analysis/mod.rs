@@ -1,4 +1,12 @@
 //! Questions about the IR. Nothing here changes a statement.
 
+pub mod facts;
+pub mod interval;
 pub mod layout;
+pub mod linear;
+pub mod liveness;
+mod prove;
+pub mod samples;
+pub mod size;
 pub mod uniformity;
+pub mod work;

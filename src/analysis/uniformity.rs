@@ -66,6 +66,11 @@ impl Uniformity {
         self
     }
 
+    /// For a bound value that is newer than the analysis.
+    pub fn note_varying(&mut self, value: Value) {
+        self.raise(value, Variation::from(value, Level::Item));
+    }
+
     pub fn varies(&self, function: &Function, value: Value) -> bool {
         self.level(function, value) != Level::Group
     }

@@ -60,15 +60,28 @@ impl Copier {
         copy
     }
 
+    /// Makes the replacements in `block` itself, which keeps its bound values and buffers.
+    pub fn substitute(&mut self, function: &mut Function, block: &mut Block) {
+        for stmt in &mut block.stmts {
+            self.substitute_operands(function, &mut stmt.op);
+            stmt.op.blocks_mut().into_iter().for_each(|inner| self.substitute(function, inner));
+        }
+        block.yields = self.values(function, &block.yields);
+    }
+
+    pub fn substitute_operands(&mut self, function: &mut Function, op: &mut Op) {
+        for operand in op.operands_mut() {
+            *operand = self.value(function, *operand);
+        }
+    }
+
     fn renew_block(&mut self, function: &mut Function, block: &mut Block) {
         block.stmts.iter_mut().for_each(|stmt| self.renew(function, stmt));
         block.yields = self.values(function, &block.yields);
     }
 
     fn renew(&mut self, function: &mut Function, stmt: &mut Stmt) {
-        for operand in stmt.op.operands_mut() {
-            *operand = self.value(function, *operand);
-        }
+        self.substitute_operands(function, &mut stmt.op);
         match &mut stmt.op {
             Op::Declare { buffer, .. } => {
                 let mut data = function[*buffer].clone();

@@ -297,10 +297,7 @@ impl Function {
 
     /// The type of the cells of a buffer that is not a parameter.
     pub fn cell_type(&self, buffer: Buffer) -> Type {
-        match self[buffer].element.leaves()[0].0 {
-            Type::Bool => Type::U8,
-            ty => ty,
-        }
+        self[buffer].element.leaves()[0].0.in_memory()
     }
 
     /// How many groups of `size` cover `items`, a dimension of a range.
@@ -317,6 +314,51 @@ impl Function {
     /// A statement at the current site, with new results of the given types.
     pub fn stmt(&mut self, op: Op, results: &[Type]) -> Stmt {
         Stmt { op, results: results.iter().map(|&ty| self.bind(ty)).collect(), site: self.site }
+    }
+
+    /// Adds a statement with one result to `out`, and returns the result.
+    pub fn emit(&mut self, out: &mut Vec<Stmt>, op: Op, ty: Type) -> Value {
+        out.push(self.stmt(op, &[ty]));
+        out[out.len() - 1].results[0]
+    }
+
+    /// Adds an unmasked load of a value of any type to `out`.
+    pub fn emit_load(
+        &mut self,
+        out: &mut Vec<Stmt>,
+        buffer: Buffer,
+        index: Value,
+        ty: Type,
+    ) -> Value {
+        let access = self.access(buffer, ty.in_memory(), index);
+        let cell = self.emit(out, Op::Load(access), access.ty);
+        let zero = self.zero(access.ty);
+        if ty == Type::Bool { self.compare(CompareOp::Ne, cell, zero) } else { cell }
+    }
+
+    pub fn emit_store(&mut self, out: &mut Vec<Stmt>, buffer: Buffer, index: Value, value: Value) {
+        let access = self.access(buffer, self.ty(value).in_memory(), index);
+        let cell = self.convert(value, access.ty);
+        out.push(self.stmt(Op::Store(access, cell), &[]));
+    }
+
+    /// An `if` with the results of `then`, which are zero if it is not run.
+    pub fn when(&mut self, condition: Value, then: Block) -> Stmt {
+        let types = self.types(&then.yields);
+        let otherwise = Block::yielding(types.iter().map(|&ty| self.zero(ty)).collect());
+        self.stmt(Op::If(If { condition, then, otherwise, versioned: false }), &types)
+    }
+
+    /// A one-dimensional array of the compiler's own.
+    pub fn add_array(&mut self, name: &str, space: Space, ty: Type, cells: u32) -> Buffer {
+        let (shape, element) = (vec![self.int(cells.into())], DataType::Scalar(ty));
+        self.add_buffer(BufferData {
+            name: name.to_owned(),
+            space,
+            element,
+            shape,
+            site: self.site,
+        })
     }
 
     pub fn add_buffer(&mut self, data: BufferData) -> Buffer {

@@ -56,6 +56,11 @@ impl Type {
         self.bits().div_ceil(8).into()
     }
 
+    /// The type of the cells that hold it.
+    pub fn in_memory(self) -> Type {
+        if self == Type::Bool { Type::U8 } else { self }
+    }
+
     pub fn is_signed(self) -> bool {
         matches!(self, Type::I8 | Type::I16 | Type::I32 | Type::I64)
     }

@@ -111,6 +111,10 @@ impl Op {
         }
     }
 
+    pub fn is_loop(&self) -> bool {
+        matches!(self, Op::For(_) | Op::While(_))
+    }
+
     /// The items that must reach the statement together, if it involves others.
     pub fn meeting(&self) -> Option<Level> {
         match self {
@@ -126,6 +130,17 @@ impl Stmt {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
         visit(self);
         self.op.blocks().into_iter().for_each(|block| block.walk(visit));
+    }
+
+    pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Stmt)) {
+        visit(self);
+        self.op.blocks_mut().into_iter().for_each(|block| block.walk_mut(visit));
+    }
+
+    /// The statement, leaving one that does nothing.
+    pub fn take(&mut self) -> Stmt {
+        let nothing = Stmt { op: Op::Compute(Vec::new()), results: Vec::new(), site: self.site };
+        std::mem::replace(self, nothing)
     }
 
     /// Whether `test` holds for this statement or for any inside it.
@@ -147,15 +162,24 @@ impl Block {
         Block { stmts, yields: Vec::new() }
     }
 
+    pub fn yielding(yields: Vec<Value>) -> Block {
+        Block { stmts: Vec::new(), yields }
+    }
+
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
         self.stmts.iter().for_each(|stmt| stmt.walk(visit));
     }
 
     pub fn walk_mut(&mut self, visit: &mut impl FnMut(&mut Stmt)) {
+        self.stmts.iter_mut().for_each(|stmt| stmt.walk_mut(visit));
+    }
+
+    /// Calls `visit` on each block inside this one, then on this one.
+    pub fn each_block(&mut self, visit: &mut impl FnMut(&mut Block)) {
         for stmt in &mut self.stmts {
-            visit(stmt);
-            stmt.op.blocks_mut().into_iter().for_each(|block| block.walk_mut(visit));
+            stmt.op.blocks_mut().into_iter().for_each(|inner| inner.each_block(visit));
         }
+        visit(self);
     }
 
     pub fn any(&self, test: &impl Fn(&Op) -> bool) -> bool {

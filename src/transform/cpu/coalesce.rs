@@ -1,0 +1,188 @@
+//! Turns gathers and scatters into accesses of consecutive cells, with permutations if need be.
+
+use std::collections::BTreeMap;
+
+use crate::analysis::linear::Linear;
+use crate::ir::*;
+use crate::transform::lanes::Lanes;
+use crate::transform::lanes::batches::{batches, families};
+use crate::transform::lanes::route::Request;
+
+pub fn coalesce(function: &mut Function, body: &mut Block, lanes: u32) {
+    let mut coalescer =
+        Coalescer { lanes: Lanes::new(function, body, lanes, true), renamed: Copier::default() };
+    body.each_block(&mut |block| {
+        for batch in batches(coalescer.lanes.function, std::mem::take(&mut block.stmts)) {
+            coalescer.batch(batch, &mut block.stmts);
+        }
+    });
+    coalescer.renamed.substitute(function, body);
+}
+
+struct Coalescer<'a> {
+    lanes: Lanes<'a>,
+    renamed: Copier,
+}
+
+/// What accesses must have in common to be served by the same vectors.
+#[derive(PartialEq)]
+struct Family {
+    buffer: Buffer,
+    ty: Type,
+    /// The part of the index that is the same in all lanes.
+    base: Linear,
+    /// The part of the mask that is.
+    mask: Value,
+}
+
+struct Member {
+    stmt: Stmt,
+    /// From the base, for each lane that is on.
+    offsets: Vec<Option<i64>>,
+}
+
+impl Coalescer<'_> {
+    fn batch(&mut self, batch: Vec<Stmt>, out: &mut Vec<Stmt>) {
+        let is_stores = matches!(batch[0].op, Op::Store(..));
+        let members: Vec<_> = batch.into_iter().map(|stmt| self.classify(stmt)).collect();
+        for (family, members) in families(is_stores, members) {
+            self.lanes.function.site = members[0].stmt.site;
+            let starts = family.as_ref().and_then(|_| self.cover(&members));
+            match (family, starts) {
+                (Some(family), Some(starts)) if is_stores => {
+                    self.store(&family, &members, &starts, out)
+                }
+                (Some(family), Some(starts)) => self.load(&family, &members, starts, out),
+                _ => out.extend(members.into_iter().map(|member| member.stmt)),
+            }
+        }
+    }
+
+    /// Makes the access consecutive if it is. Returns its family if it is neither that nor hopeless.
+    fn classify(&mut self, mut stmt: Stmt) -> (Option<Family>, Member) {
+        let mut offsets = Vec::new();
+        let family = match &mut stmt.op {
+            Op::Load(access) | Op::Store(access, _) if self.lanes.varies(access.index) => {
+                self.family(access, &mut offsets)
+            }
+            _ => None,
+        };
+        (family, Member { stmt, offsets })
+    }
+
+    fn family(&mut self, access: &mut Access, offsets: &mut Vec<Option<i64>>) -> Option<Family> {
+        let (known, base) = self.lanes.samples.split_index(self.lanes.function, access.index);
+        if base.atoms().any(|atom| self.lanes.varies(atom))
+            || known.iter().any(|offset| offset.unsigned_abs() > 1 << 40)
+        {
+            return None;
+        }
+        let (admitted, conditions) =
+            self.lanes.samples.split_mask(self.lanes.function, access.mask);
+        *offsets =
+            known.into_iter().zip(admitted).map(|(offset, on)| on.then_some(offset)).collect();
+        let mut starts = (0..).zip(&*offsets).filter_map(|(lane, offset)| Some((*offset)? - lane));
+        let start = starts.next()?;
+        if starts.all(|other| other == start) {
+            access.index = base.offset(start.into()).build(self.lanes.function, Type::I64);
+            access.consecutive = true;
+            return None;
+        }
+        let is_uniform = !conditions.iter().any(|&condition| self.lanes.varies(condition));
+        is_uniform.then(|| Family {
+            buffer: access.buffer,
+            ty: access.ty,
+            base,
+            mask: self.lanes.function.all(conditions),
+        })
+    }
+
+    /// Where the vectors start that hold all the members' cells, if they are few enough to pay.
+    fn cover(&self, members: &[Member]) -> Option<Vec<i64>> {
+        let mut cells: Vec<_> =
+            members.iter().flat_map(|member| member.offsets.iter().flatten().copied()).collect();
+        cells.sort_unstable();
+        let most = cells.len().div_ceil(2);
+        cells.dedup_by(|cell, start| *cell - *start < self.lanes.count() as i64);
+        (cells.len() <= most).then_some(cells)
+    }
+
+    fn vector(&mut self, family: &Family, start: i64, on: &[bool]) -> Access {
+        let index = family.base.clone().offset(start.into()).build(self.lanes.function, Type::I64);
+        let mask = self.lanes.mask(on);
+        Access {
+            buffer: family.buffer,
+            ty: family.ty,
+            index,
+            mask: self.lanes.function.and(family.mask, mask),
+            consecutive: true,
+        }
+    }
+
+    /// The cells between two that are loaded are in bounds too, so only the ends need care.
+    fn load(
+        &mut self,
+        family: &Family,
+        members: &[Member],
+        mut starts: Vec<i64>,
+        out: &mut Vec<Stmt>,
+    ) {
+        let count = self.lanes.count() as i64;
+        let last = members
+            .iter()
+            .flat_map(|member| member.offsets.iter().flatten().copied())
+            .max()
+            .unwrap_or(0);
+        let latest_start = starts[0].max(last + 1 - count);
+        starts.iter_mut().for_each(|start| *start = latest_start.min(*start));
+        let mut vectors = Vec::new();
+        for &start in &starts {
+            let access = self.vector(
+                family,
+                start,
+                &(start..start + count).map(|cell| cell <= last).collect::<Vec<_>>(),
+            );
+            let loaded = self.lanes.function.emit(out, Op::Load(access), family.ty);
+            self.lanes.note_varying(loaded);
+            vectors.push(loaded);
+        }
+        let place = |cell: i64| {
+            let at = starts.partition_point(|&start| start + count <= cell);
+            (vectors[at], (cell - starts[at]) as u8)
+        };
+        let requests: Vec<Request> = members
+            .iter()
+            .map(|member| member.offsets.iter().map(|cell| cell.map(place)).collect())
+            .collect();
+        for (member, value) in members.iter().zip(self.lanes.gather(&requests, family.ty)) {
+            self.renamed.replace(member.stmt.results[0], value);
+        }
+    }
+
+    fn store(&mut self, family: &Family, members: &[Member], starts: &[i64], out: &mut Vec<Stmt>) {
+        let mut contents = BTreeMap::new();
+        for Member { stmt, offsets } in members {
+            let Op::Store(_, value) = stmt.op else {
+                unreachable!("a batch has one kind of access")
+            };
+            contents.extend(
+                (0..).zip(offsets).filter_map(|(lane, cell)| Some(((*cell)?, (value, lane)))),
+            );
+        }
+        let count = self.lanes.count() as i64;
+        let requests: Vec<Request> = starts
+            .iter()
+            .map(|&start| (start..start + count).map(|cell| contents.get(&cell).copied()).collect())
+            .collect();
+        for ((&start, request), value) in
+            starts.iter().zip(&requests).zip(self.lanes.gather(&requests, family.ty))
+        {
+            let access = self.vector(
+                family,
+                start,
+                &request.iter().map(Option::is_some).collect::<Vec<_>>(),
+            );
+            out.push(self.lanes.function.stmt(Op::Store(access, value), &[]));
+        }
+    }
+}

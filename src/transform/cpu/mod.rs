@@ -1,0 +1,103 @@
+//! A launch for a CPU: a task is a group, and its items run in the lanes of a few vectors.
+
+mod coalesce;
+mod plan;
+mod tasks;
+
+use self::coalesce::coalesce;
+use self::plan::Plan;
+use super::dead_code::remove_dead_code;
+use super::distribute::{Workers, distribute};
+use super::kernel::{Kernel, Preparation};
+use super::lanes::tiles::promote_tiles;
+use super::narrow::narrow;
+use super::place::place;
+use super::privates::{move_to_local, private_arrays};
+use super::regions::split_at_barriers;
+use super::remarks::remark_on_gathers;
+use crate::analysis::layout::pack;
+use crate::analysis::uniformity::Uniformity;
+use crate::ir::*;
+use crate::target::Isa;
+
+const CACHE_LINE: u64 = 64;
+
+pub fn variant(kernel: &mut Kernel, isa: Isa) -> Variant {
+    let mark = kernel.facts.mark();
+    let plan = Plan::choose(kernel, isa);
+    let (grid, lanes) = (kernel.grid(&plan.mapping.group), plan.mapping.lanes());
+    grid.assume(kernel.function, kernel.facts);
+    let how = Preparation {
+        padded: plan.mapping.is_padded(),
+        separate_threads: false,
+        unrolling: plan.unrolling(),
+    };
+    let versions = kernel.versions(&grid, how);
+    let versions = kernel
+        .map_versions(versions, |kernel, body, is_fast| in_lanes(kernel, &plan, body, is_fast));
+
+    let mut body = versions.join(kernel.function);
+    if kernel.options.optimize {
+        kernel.assume_lanes(lanes);
+        narrow(kernel.function, kernel.facts, &mut body, true);
+    }
+    kernel.facts.rewind(mark);
+    remark_on_gathers(kernel.function, &body, kernel.remarks);
+
+    let function = &mut *kernel.function;
+    function.site = kernel.site;
+    let counts = grid.group_counts(function);
+    let mut body = tasks::loop_over_groups(function, body, &counts);
+    let layout = pack(function, &body, &Space::Local, CACHE_LINE);
+    place(function, &mut body, false);
+    body.each_block(&mut |block| {
+        block.stmts.retain(|stmt| !matches!(stmt.op, Op::Declare { .. } | Op::Barrier(_)))
+    });
+    let (task_cost, even) = tasks::cost(function, &kernel.launch.body, &plan.mapping);
+    let machine = Machine::Cpu { isa, task_cost, even };
+    Variant {
+        machine,
+        tasks: function.product(&counts),
+        lanes,
+        offsets: layout.offsets,
+        team_bytes: layout.bytes,
+        body,
+    }
+}
+
+/// One group's work in worker form.
+fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) -> Block {
+    let (mapping, lanes) = (&plan.mapping, plan.mapping.lanes());
+    let workers = if lanes == 1 { Workers::Alone } else { Workers::Lockstep };
+    let for_all_items = |function: &mut Function, region: Block, jam: Vec<u32>| {
+        distribute(
+            function,
+            &Uniformity::of(function, &region),
+            &region.stmts,
+            mapping,
+            &jam,
+            workers,
+        )
+    };
+    kernel.remove_idle_barriers(&mut body);
+    let mut body = if is_fast && plan.keeps_group_in_flight(kernel.function, &body) {
+        Block::of(for_all_items(kernel.function, body, mapping.jam(mapping.slots())))
+    } else {
+        split_at_barriers(kernel.function, body, mapping.slots(), &mut |function, region| {
+            let jam = plan.jam(function, &region, is_fast);
+            for_all_items(function, region, jam)
+        })
+    };
+    let arrays = private_arrays(kernel.function, &body);
+    move_to_local(kernel.function, &mut body, &arrays, lanes);
+    let mut body = kernel.simplify_lanes(body, lanes);
+    if kernel.options.optimize && lanes > 1 {
+        for tile in promote_tiles(kernel.function, &mut body, lanes, true) {
+            kernel.remark_on_tile(tile);
+        }
+        kernel.remove_idle_barriers(&mut body);
+        coalesce(kernel.function, &mut body, lanes);
+        remove_dead_code(kernel.function, &mut body);
+    }
+    body
+}

@@ -1,0 +1,132 @@
+//! A launch for a GPU: a team of threads runs a group, each thread several of its items.
+
+mod blocks;
+mod cost;
+mod memory;
+mod plan;
+mod runs;
+
+use self::plan::Plan;
+use super::dead_code::remove_dead_code;
+use super::distribute::{Workers, distribute};
+use super::kernel::{Kernel, Preparation};
+use super::lanes::tiles::promote_tiles;
+use super::mapping::Mapping;
+use super::narrow::narrow;
+use super::place::place;
+use super::unroll::{Unrolling, unroll_partly};
+use super::version::Versions;
+use crate::analysis::uniformity::Uniformity;
+use crate::ir::*;
+
+const WARP: u32 = SUBGROUP_SIZE;
+
+/// The variant for launches too small to fill the card with several items a thread, if it differs,
+/// and then the one for all others.
+pub fn variants(kernel: &mut Kernel) -> Vec<Variant> {
+    let plain = Plan::plain(kernel);
+    let Some(coarse) = Plan::coarse(kernel) else { return vec![variant(kernel, &plain)] };
+    let (mut few, many) = (variant(kernel, &plain), variant(kernel, &coarse));
+    if let Machine::Gpu { when, .. } = &mut few.machine {
+        let (items, enough) = (
+            kernel.function.product(&kernel.launch.range),
+            kernel.function.int(coarse.least_items),
+        );
+        *when = kernel.function.compare(CompareOp::Lt, items, enough);
+    }
+    vec![few, many]
+}
+
+fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
+    let mark = kernel.facts.mark();
+    let first = &plan.candidates[0];
+    let (grid, lanes) = (kernel.grid(&first.group), first.lanes());
+    grid.assume(kernel.function, kernel.facts);
+    let unrolling = Unrolling { across_barriers: true, plain_rounds: 8 };
+    let versions = kernel.versions(
+        &grid,
+        Preparation { padded: first.is_padded(), separate_threads: true, unrolling },
+    );
+    let mut body = in_threads(kernel, plan, versions).join(kernel.function);
+    let memory = memory::lay_out(kernel, &mut body, lanes);
+    if kernel.options.optimize {
+        kernel.assume_lanes(lanes);
+        narrow(kernel.function, kernel.facts, &mut body, false);
+    }
+    kernel.facts.rewind(mark);
+
+    let function = &mut *kernel.function;
+    function.site = kernel.site;
+    let teams = blocks::teams_per_block(lanes, memory.bytes);
+    let (mut body, tasks) = blocks::find_group(function, body, &grid, lanes, teams);
+    place(function, &mut body, true);
+    body.each_block(&mut |block| block.stmts.retain(|stmt| !matches!(stmt.op, Op::Declare { .. })));
+    let mut items_per_block = grid.group;
+    *items_per_block.last_mut().expect("a group has a dimension") *= teams;
+    let machine = Machine::Gpu { when: function.bool(true), teams, items_per_block };
+    Variant { machine, tasks, lanes, offsets: memory.offsets, team_bytes: memory.bytes, body }
+}
+
+/// Tries each mapping on the fast version, and takes the general one through the best.
+fn in_threads(kernel: &mut Kernel, plan: &Plan, versions: Versions) -> Versions {
+    let mut chosen = &plan.candidates[0];
+    kernel.map_versions(versions, |kernel, mut body, is_fast| {
+        if !is_fast {
+            let slots = chosen.slots();
+            let has_barriers = body.any(&|op| op.meeting().is_some());
+            let (mapping, together) = if has_barriers {
+                (chosen, slots)
+            } else {
+                (&plan.candidates[0], plan.general_jam)
+            };
+            return with_mapping(kernel, &body, mapping, together).0;
+        }
+        if kernel.options.optimize {
+            unroll_partly(kernel.function, &mut body);
+        }
+        let mut trials: Vec<_> = plan
+            .candidates
+            .iter()
+            .map(|mapping| (with_mapping(kernel, &body, mapping, mapping.slots()), mapping))
+            .collect();
+        if trials.len() > 1 {
+            trials.sort_by_cached_key(|((body, _), mapping)| {
+                cost::cycles(kernel.function, body, mapping.lanes())
+            });
+        }
+        let ((body, tiles), mapping) = trials.swap_remove(0);
+        tiles.into_iter().for_each(|tile| kernel.remark_on_tile(tile));
+        chosen = mapping;
+        body
+    })
+}
+
+/// Worker form, and the local arrays that it keeps in registers.
+fn with_mapping(
+    kernel: &mut Kernel,
+    body: &Block,
+    mapping: &Mapping,
+    together: u32,
+) -> (Block, Vec<Buffer>) {
+    let (function, lanes) = (&mut *kernel.function, mapping.lanes());
+    let body = Copier::default().block(function, body);
+    let stmts = distribute(
+        function,
+        &Uniformity::of(function, &body),
+        &body.stmts,
+        mapping,
+        &mapping.jam(together),
+        Workers::Threads,
+    );
+    let mut body = kernel.simplify_lanes(Block::of(stmts), lanes);
+    if !kernel.options.optimize {
+        return (body, Vec::new());
+    }
+    let tiles = if lanes == WARP {
+        promote_tiles(kernel.function, &mut body, lanes, false)
+    } else {
+        Vec::new()
+    };
+    remove_dead_code(kernel.function, &mut body);
+    (memory::with_best_padding(kernel, body, lanes), tiles)
+}

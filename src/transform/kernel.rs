@@ -1,0 +1,228 @@
+//! The steps on a launch that both targets take.
+
+use super::barriers::remove_idle_barriers;
+use super::fills::{Fillers, drop_unseen_fills, expand_fills};
+use super::groups::{Grid, mask_absent_items};
+use super::hoist_checks::hoist_checks;
+use super::registers::promote_private_arrays;
+use super::remarks::remark_on_checks;
+use super::simplify::{simplify, simplify_lanes, simplify_value};
+use super::unroll::{Unrolling, unroll};
+use super::version::{Versions, version};
+use crate::analysis::facts::Facts;
+use crate::analysis::interval::Interval;
+use crate::analysis::work::Work;
+use crate::diagnostic::Diagnostic;
+use crate::ir::*;
+use crate::target::BackendOptions;
+
+/// A launch on its way to becoming a dispatch.
+pub struct Kernel<'a> {
+    pub function: &'a mut Function,
+    pub facts: &'a mut Facts,
+    pub options: &'a BackendOptions,
+    pub remarks: &'a mut Vec<Diagnostic>,
+    /// With a simplified range and body.
+    pub launch: Launch,
+    pub site: Site,
+    pub work: Work,
+}
+
+/// How a target wants a kernel prepared.
+#[derive(Clone, Copy)]
+pub struct Preparation {
+    /// Whether some workers have items that only pad the group.
+    pub padded: bool,
+    pub separate_threads: bool,
+    pub unrolling: Unrolling,
+}
+
+impl<'a> Kernel<'a> {
+    pub fn new(
+        function: &'a mut Function,
+        facts: &'a mut Facts,
+        launch: &Launch,
+        site: Site,
+        options: &'a BackendOptions,
+        remarks: &'a mut Vec<Diagnostic>,
+    ) -> Kernel<'a> {
+        let mut kernel = Kernel {
+            function,
+            facts,
+            options,
+            remarks,
+            launch: launch.clone(),
+            site,
+            work: Work::default(),
+        };
+        if options.optimize {
+            kernel.assume_range();
+            let body = std::mem::take(&mut kernel.launch.body);
+            let body = simplify(kernel.function, kernel.facts, body);
+            let mut body =
+                kernel.improve(body, Unrolling { across_barriers: false, plain_rounds: 8 });
+            if hoist_checks(kernel.function, &mut body) {
+                body = simplify(kernel.function, kernel.facts, body);
+            }
+            kernel.launch.body = body;
+        }
+        kernel.work = Work::of(kernel.function, &kernel.launch.body);
+        kernel
+    }
+
+    fn assume_range(&mut self) {
+        let Kernel { function, facts, launch, .. } = self;
+        for (axis, items) in (0..).zip(&mut launch.range) {
+            facts.bound(function, *items, Interval::new(0, RANGE_LIMIT.into()));
+            *items = simplify_value(function, facts, *items);
+            facts.bound(function, *items, Interval::new(0, RANGE_LIMIT.into()));
+            let index = function.leaf(Leaf::GlobalIndex(axis));
+            facts.assume_order(function, index, *items, 1);
+            if let Some(group) = &launch.group {
+                let local = function.leaf(Leaf::LocalIndex(axis));
+                facts.bound(
+                    function,
+                    local,
+                    Interval::new(0, i128::from(group[usize::from(axis)]) - 1),
+                );
+            }
+        }
+    }
+
+    /// Unrolls, and keeps in registers the private arrays that unrolling leaves constant indices to.
+    fn improve(&mut self, body: Block, unrolling: Unrolling) -> Block {
+        let mut body = unroll(self.function, self.facts, body, unrolling);
+        if promote_private_arrays(self.function, &mut body) {
+            body = simplify(self.function, self.facts, body);
+        }
+        body
+    }
+
+    pub fn grid(&self, group: &[u32]) -> Grid {
+        let whole_groups = self.launch.whole_groups && self.launch.group.is_some();
+        Grid { range: self.launch.range.clone(), group: group.to_vec(), whole_groups }
+    }
+
+    /// Runs `inside` with the knowledge that `condition` is as given, and then forgets all it learnt.
+    pub fn assuming<T>(
+        &mut self,
+        condition: Value,
+        truth: bool,
+        inside: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let mark = self.facts.mark();
+        // That a test failed says nothing of use.
+        if truth {
+            self.facts.assume(self.function, condition, true);
+        }
+        let result = inside(self);
+        self.facts.rewind(mark);
+        result
+    }
+
+    /// The body for all items of `grid`'s groups, with its fills explicit. The facts must include
+    /// the grid's.
+    pub fn versions(&mut self, grid: &Grid, how: Preparation) -> Versions {
+        let body = self.for_whole_groups(grid, how);
+        let versions = match self.options.optimize {
+            true => {
+                let body = simplify(self.function, self.facts, body);
+                version(self.function, self.facts, body, grid, how.unrolling)
+            }
+            false => Versions::single(self.function, body),
+        };
+        remark_on_checks(self.function, &versions.fast, self.remarks);
+        self.map_versions(versions, |kernel, body, _| kernel.with_fills(body, grid, how))
+    }
+
+    /// Applies `step` to each version, and tells it whether that is the fast one.
+    pub fn map_versions(
+        &mut self,
+        versions: Versions,
+        mut step: impl FnMut(&mut Self, Block, bool) -> Block,
+    ) -> Versions {
+        let Versions { test, fast, mut general } = versions;
+        let fast = self.assuming(test, true, |kernel| step(kernel, fast, true));
+        if !self.function.is_true(test) {
+            general = self.assuming(test, false, |kernel| step(kernel, general, false));
+        }
+        Versions { test, fast, general }
+    }
+
+    fn for_whole_groups(&mut self, grid: &Grid, how: Preparation) -> Block {
+        let function = &mut *self.function;
+        let mut body = self.launch.body.clone();
+        if !grid.whole_groups || how.padded {
+            // An absent item may not have made the loads that such a value comes from.
+            let [first, step] =
+                [Leaf::PresentRank, Leaf::PresentCount].map(|leaf| function.leaf(leaf));
+            let fillers = Fillers { first, step, mask: function.bool(true) };
+            let is_loaded = |function: &Function, fill: Option<Value>| {
+                fill.is_some_and(|fill| function.anchor(fill).is_some())
+            };
+            expand_fills(function, &mut body, fillers, &is_loaded);
+        }
+        let (mut body, in_range) = grid.expand_indices(function, &body);
+        let in_group = if how.padded { function.leaf(Leaf::InGroup) } else { function.bool(true) };
+        let present = function.and(in_group, in_range);
+        if self.work.has_barriers || body.any(&|op| super::groups::gathers_the_group(function, op))
+        {
+            mask_absent_items(function, &mut body, present, how.separate_threads);
+            return body;
+        }
+        function.site = self.site;
+        Block::of(vec![function.when(present, body)])
+    }
+
+    fn with_fills(&mut self, mut body: Block, grid: &Grid, how: Preparation) -> Block {
+        if !body.any(&|op| matches!(op, Op::Declare { .. })) {
+            return body;
+        }
+        let function = &mut *self.function;
+        if self.options.optimize {
+            drop_unseen_fills(function, self.facts, &mut body, grid);
+        }
+        let mask = if how.padded { function.leaf(Leaf::InGroup) } else { function.bool(true) };
+        let fillers = Fillers {
+            first: grid.local_linear(function),
+            step: function.int(grid.items().into()),
+            mask,
+        };
+        expand_fills(function, &mut body, fillers, &|_, _| true);
+        if !self.options.optimize {
+            return Copier::default().block(function, &body);
+        }
+        let body = simplify(function, self.facts, body);
+        self.improve(body, how.unrolling)
+    }
+
+    /// For code whose local arrays have not been given places yet.
+    pub fn remove_idle_barriers(&mut self, body: &mut Block) {
+        if self.options.optimize {
+            remove_idle_barriers(self.function, body, &|_, _| false);
+        }
+    }
+
+    /// Simplifies worker form, and learns the range of the lane.
+    pub fn simplify_lanes(&mut self, body: Block, lanes: u32) -> Block {
+        if !self.options.optimize {
+            return body;
+        }
+        self.assume_lanes(lanes);
+        simplify_lanes(self.function, self.facts, body, lanes)
+    }
+
+    pub fn assume_lanes(&mut self, lanes: u32) {
+        let lane = self.function.leaf(Leaf::Lane);
+        self.facts.bound(self.function, lane, Interval::new(0, i128::from(lanes) - 1));
+    }
+
+    pub fn remark_on_tile(&mut self, tile: Buffer) {
+        let BufferData { name, site, .. } = &self.function[tile];
+        self.remark(*site, format!("`{name}` is kept in registers"));
+    }
+
+    pub fn remark(&mut self, site: Site, text: String) {
+        self.remarks.push(Diagnostic::remark(self.function.user_span(site), text));
+    }
+}
