@@ -11,6 +11,7 @@ pub mod format;
 pub mod frontend;
 pub mod interpret;
 pub mod ir;
+mod lower;
 pub mod runner;
 pub mod scoped_map;
 pub mod source;

@@ -134,7 +134,7 @@ impl<'a> Prepared<'a> {
             sources: &self.unit.sources,
             options: &self.unit.options,
             prefix: self.interface.prefix,
-            description: &self.description.to_json(),
+            description: &self.description,
             wanted,
         };
         Ok(stage("generating code", || backend::compile(&request))?)

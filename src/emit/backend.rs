@@ -2,9 +2,15 @@
 
 use std::fmt;
 
-use crate::ir::{Program, Variant};
+use super::description::Description;
+use super::interface::Interface;
+use super::llvm::{Machine, Toolchain};
+use super::ptx;
+use crate::ir::Program;
+use crate::lower::{self, Input, Linking};
+pub use crate::lower::{dynamic_shared_bytes, entry_name};
 use crate::source::Sources;
-use crate::target::BackendOptions;
+use crate::target::{BackendOptions, Target};
 
 pub struct Request<'a> {
     /// After [`crate::transform::prepare`].
@@ -13,8 +19,8 @@ pub struct Request<'a> {
     pub options: &'a BackendOptions,
     /// The start of C names.
     pub prefix: &'a str,
-    /// One line of JSON, which objects and PTX carry.
-    pub description: &'a str,
+    /// Objects and PTX carry it.
+    pub description: &'a Description,
     pub wanted: Wanted,
 }
 
@@ -61,18 +67,61 @@ pub const NOTE_TYPE: u32 = 1;
 /// Starts the line of PTX that holds its description.
 pub const PTX_DESCRIPTION_MARK: &str = "// kcc-description: ";
 
-/// The dynamic shared memory that a launch of a GPU variant must ask for.
-pub fn dynamic_shared_bytes(variant: &Variant) -> u64 {
-    let crate::ir::Machine::Gpu { teams, .. } = variant.machine else { return 0 };
-    let bytes = u64::from(teams) * variant.team_bytes.next_multiple_of(16);
-    if bytes > 48 << 10 { bytes } else { 0 }
+pub fn compile(request: &Request) -> Result<Artifacts, InternalError> {
+    let Request { program, sources, options, wanted, .. } = *request;
+    let (tools, input) = (Toolchain::new(options), Input { program, sources, options });
+    let mut made = Artifacts::default();
+
+    let mut ptx = None;
+    if let Target::Cuda { sm } = options.target {
+        let module = lower::device_module(&tools.mlir, input);
+        made.mlir = wanted.mlir.then(|| mlir_text(&module));
+        let device = tools.optimize(module, Machine::Gpu { sm })?;
+        made.llvm_ir = wanted.llvm_ir.then(|| device.llvm_ir());
+        let text = ptx::annotate(&device.assembly()?, request.description);
+        made.ptx = wanted.ptx.then(|| text.clone());
+        made.assembly = wanted.assembly.then(|| text.clone());
+        if !wanted.object {
+            return Ok(made);
+        }
+        ptx = Some(text);
+    }
+
+    let interface = Interface::new(program, &options.target, request.prefix);
+    let linking = Linking {
+        symbols: &program.exports.iter().map(|it| interface.symbol(it)).collect::<Vec<_>>(),
+        note: (NOTE_SECTION, &note(&request.description.to_json())),
+        ptx: ptx.as_deref(),
+    };
+    let module = lower::host_module(&tools.mlir, input, &linking);
+    // For a GPU, the texts show the kernels and not their launcher.
+    let shows_host = |wanted: bool| wanted && ptx.is_none();
+    if shows_host(wanted.mlir) {
+        made.mlir = Some(mlir_text(&module));
+    }
+    let host = tools.optimize(module, Machine::Host(lower::host_isa(&options.target)))?;
+    if shows_host(wanted.llvm_ir) {
+        made.llvm_ir = Some(host.llvm_ir());
+    }
+    if shows_host(wanted.assembly) {
+        made.assembly = Some(host.assembly()?);
+    }
+    made.object = wanted.object.then(|| host.object()).transpose()?;
+    Ok(made)
 }
 
-/// The name of the PTX entry for the export `name`. It differs only where PTX reserves the name.
-pub fn entry_name(name: &str) -> String {
-    name.to_owned()
+fn mlir_text(module: &melior::ir::Module) -> String {
+    module.as_operation().to_string()
 }
 
-pub fn compile(_request: &Request) -> Result<Artifacts, InternalError> {
-    Err(InternalError { stage: "lowering", message: "there is no back end yet".to_owned() })
+/// An ELF note: two sizes and a type, then the owner and the contents, each padded to 4 bytes.
+fn note(description: &str) -> Vec<u8> {
+    let parts = [NOTE_OWNER, description].map(|text| [text.as_bytes(), &[0]].concat());
+    let header = [parts[0].len() as u32, parts[1].len() as u32, NOTE_TYPE];
+    let mut note = header.map(u32::to_le_bytes).concat();
+    for part in parts {
+        note.extend(part);
+        note.resize(note.len().next_multiple_of(4), 0);
+    }
+    note
 }

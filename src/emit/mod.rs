@@ -6,3 +6,5 @@ pub mod depfile;
 pub mod description;
 pub mod interface;
 pub mod link;
+mod llvm;
+mod ptx;

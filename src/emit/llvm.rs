@@ -1,0 +1,253 @@
+//! From MLIR through LLVM to machine code or PTX, in this process. All unsafe use of LLVM is here.
+
+use std::cell::RefCell;
+use std::ffi::{CString, c_void};
+use std::rc::Rc;
+use std::sync::Once;
+
+use inkwell::OptimizationLevel;
+use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
+use inkwell::module::{Linkage, Module};
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{
+    CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
+};
+use inkwell::values::{AnyValue, AnyValueEnum, BasicValue};
+use melior::dialect::DialectRegistry;
+use melior::ir::BlockLike;
+use melior::ir::operation::OperationLike;
+use melior::pass::PassManager;
+use melior::utility;
+
+use super::backend::InternalError;
+use crate::lower::EARLY_RETURN;
+use crate::target::{BackendOptions, Isa};
+
+/// The transformations have unrolled, vectorised and simplified already. What is left is to tidy
+/// up after lowering, and to hoist what it emitted inside loops.
+const OPTIMIZATIONS: &str = "function(lower-expect,simplifycfg,sroa,early-cse<memssa>,\
+    instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,\
+    early-cse<memssa>,instsimplify,infer-alignment,adce)";
+
+unsafe extern "C" {
+    /// In MLIR's C API, but not in `mlir-sys`.
+    fn mlirTranslateModuleToLLVMIR(module: *mut c_void, context: LLVMContextRef) -> LLVMModuleRef;
+}
+
+#[derive(Clone, Copy)]
+pub enum Machine {
+    Host(Isa),
+    Gpu { sm: u32 },
+}
+
+/// The contexts of one compilation.
+pub struct Toolchain<'a> {
+    pub mlir: melior::Context,
+    llvm: inkwell::context::Context,
+    options: &'a BackendOptions,
+    /// What MLIR has said since it was last asked.
+    complaints: Rc<RefCell<String>>,
+}
+
+/// An LLVM module that is ready for its machine's code generator.
+pub struct Optimized<'t> {
+    module: Module<'t>,
+    machine: TargetMachine,
+}
+
+fn failure<E: ToString>(stage: &'static str) -> impl Fn(E) -> InternalError {
+    move |cause| InternalError { stage, message: cause.to_string() }
+}
+
+impl<'a> Toolchain<'a> {
+    pub fn new(options: &'a BackendOptions) -> Self {
+        static STARTED: Once = Once::new();
+        STARTED.call_once(start_llvm);
+        let registry = DialectRegistry::new();
+        utility::register_all_dialects(&registry);
+        let mlir = melior::Context::new_with_registry(&registry, false);
+        utility::register_all_llvm_translations(&mlir);
+        for dialect in ["arith", "llvm", "scf", "vector"] {
+            mlir.get_or_load_dialect(dialect);
+        }
+        let complaints = Rc::new(RefCell::new(String::new()));
+        let heard = Rc::clone(&complaints);
+        mlir.attach_diagnostic_handler(move |diagnostic| {
+            *heard.borrow_mut() += &format!("{diagnostic}\n");
+            true
+        });
+        Toolchain { mlir, llvm: inkwell::context::Context::create(), options, complaints }
+    }
+
+    pub fn optimize(
+        &self,
+        mut module: melior::ir::Module,
+        machine: Machine,
+    ) -> Result<Optimized<'_>, InternalError> {
+        self.convert_to_llvm_dialect(&mut module, machine)?;
+        let module = self.translate(&module, machine)?;
+        let machine = target_machine(machine, self.options.optimize)?;
+        module.set_triple(&machine.get_triple());
+        module.set_data_layout(&machine.get_target_data().get_data_layout());
+        return_early(&module);
+        share_between_objects(&module);
+        if cfg!(debug_assertions) {
+            module.verify().map_err(failure("verifying LLVM IR"))?;
+        }
+        let passes = if self.options.optimize { OPTIMIZATIONS } else { "function(instsimplify)" };
+        module
+            .run_passes(passes, &machine, PassBuilderOptions::create())
+            .map_err(failure("optimising"))?;
+        Ok(Optimized { module, machine })
+    }
+
+    fn complaint(&self, stage: &'static str) -> InternalError {
+        InternalError { stage, message: self.complaints.take() }
+    }
+
+    fn convert_to_llvm_dialect(
+        &self,
+        module: &mut melior::ir::Module,
+        machine: Machine,
+    ) -> Result<(), InternalError> {
+        if !module.as_operation().verify() {
+            return Err(self.complaint("verifying MLIR"));
+        }
+        // The driver does not optimise PTX that has more than directives for lines.
+        let (conversion, lines) = match machine {
+            Machine::Host(_) => ("convert-to-llvm{allow-pattern-rollback=false}", "LineTablesOnly"),
+            Machine::Gpu { .. } => (
+                "gpu.module(convert-gpu-to-nvvm{allow-pattern-rollback=false})",
+                "DebugDirectivesOnly",
+            ),
+        };
+        let mut passes = format!(
+            "convert-scf-to-cf{{allow-pattern-rollback=false}},{conversion},reconcile-unrealized-casts"
+        );
+        if self.options.debug_info {
+            passes += &format!(",ensure-debug-info-scope-on-llvm-func{{emission-kind={lines}}}");
+        }
+        let manager = PassManager::new(&self.mlir);
+        manager.enable_verifier(false);
+        utility::parse_pass_pipeline(
+            manager.as_operation_pass_manager(),
+            &format!("builtin.module({passes})"),
+        )
+        .map_err(failure("choosing MLIR's passes"))?;
+        manager.run(module).map_err(|_| self.complaint("converting MLIR"))
+    }
+
+    fn translate(
+        &self,
+        module: &melior::ir::Module,
+        machine: Machine,
+    ) -> Result<Module<'_>, InternalError> {
+        let operation = match machine {
+            Machine::Host(_) => module.as_operation(),
+            Machine::Gpu { .. } => {
+                module.body().first_operation().expect("it holds a `gpu.module`")
+            }
+        };
+        // SAFETY: the operation is a module in the LLVM dialect, and both contexts are alive.
+        let raw = unsafe { mlirTranslateModuleToLLVMIR(operation.to_raw().ptr, self.llvm.raw()) };
+        if raw.is_null() {
+            return Err(self.complaint("translating MLIR"));
+        }
+        // SAFETY: the module is new and ours alone, and its lifetime ties it to its context.
+        Ok(unsafe { Module::new(raw) })
+    }
+}
+
+impl Optimized<'_> {
+    pub fn llvm_ir(&self) -> String {
+        self.module.to_string()
+    }
+
+    /// PTX, for a GPU.
+    pub fn assembly(&self) -> Result<String, InternalError> {
+        String::from_utf8(self.generate(FileType::Assembly)?).map_err(failure("writing assembly"))
+    }
+
+    pub fn object(&self) -> Result<Vec<u8>, InternalError> {
+        self.generate(FileType::Object)
+    }
+
+    /// Code generation changes a module, so it gets a copy: no output depends on another.
+    fn generate(&self, kind: FileType) -> Result<Vec<u8>, InternalError> {
+        let copy = self.module.clone();
+        let buffer =
+            self.machine.write_to_memory_buffer(&copy, kind).map_err(failure("generating code"))?;
+        Ok(buffer.as_slice().to_vec())
+    }
+}
+
+fn start_llvm() {
+    let config = InitializationConfig::default();
+    Target::initialize_x86(&config);
+    Target::initialize_aarch64(&config);
+    Target::initialize_nvptx(&config);
+    utility::register_all_passes();
+    // Pointers to shared memory are 32 bits wide, as with nvcc.
+    let words = ["kcc", "-nvptx-short-ptr"].map(|word| CString::new(word).expect("no zero byte"));
+    let arguments = words.each_ref().map(|word| word.as_ptr());
+    // SAFETY: the strings outlive the call, which is made once and before any other use of LLVM.
+    unsafe {
+        inkwell::llvm_sys::support::LLVMParseCommandLineOptions(
+            arguments.len() as i32,
+            arguments.as_ptr(),
+            c"".as_ptr(),
+        );
+    }
+}
+
+/// On a CPU, this is the least that the architecture has: each function says what more it may use.
+fn target_machine(machine: Machine, optimize: bool) -> Result<TargetMachine, InternalError> {
+    let (triple, cpu, features) = match machine {
+        Machine::Host(Isa::Neon) => ("aarch64-unknown-linux-gnu", "generic".to_owned(), "+neon"),
+        Machine::Host(_) => ("x86_64-unknown-linux-gnu", "x86-64".to_owned(), ""),
+        // For a newer GPU, LLVM takes the first version of PTX that knows it.
+        Machine::Gpu { sm } => {
+            ("nvptx64-nvidia-cuda", format!("sm_{sm}"), if sm <= 90 { "+ptx80" } else { "" })
+        }
+    };
+    let triple = TargetTriple::create(triple);
+    let level = if optimize { OptimizationLevel::Default } else { OptimizationLevel::Less };
+    let target = Target::from_triple(&triple).map_err(failure("choosing a target"))?;
+    let machine = target.create_target_machine(
+        &triple,
+        &cpu,
+        features,
+        level,
+        RelocMode::PIC,
+        CodeModel::Default,
+    );
+    machine.ok_or_else(|| failure("choosing a target")(format!("LLVM does not know {cpu}")))
+}
+
+/// Makes each call of [`EARLY_RETURN`] a return. It ends its block, before a jump without values.
+fn return_early(module: &Module) {
+    let Some(marker) = module.get_function(EARLY_RETURN) else { return };
+    let builder = module.get_context().create_builder();
+    while let Some(used) = marker.as_global_value().as_pointer_value().get_first_use() {
+        let AnyValueEnum::InstructionValue(call) = used.get_user().as_any_value_enum() else {
+            unreachable!("the marker is only called");
+        };
+        let block = call.get_parent().expect("the call is in a block");
+        block.get_terminator().expect("the block is complete").erase_from_basic_block();
+        call.erase_from_basic_block();
+        builder.position_at_end(block);
+        builder.build_return(None).expect("the builder has a position");
+    }
+    // SAFETY: nothing uses the function any more.
+    unsafe { marker.delete() };
+}
+
+/// Lets the linker drop all but one copy of what every object defines.
+fn share_between_objects(module: &Module) {
+    let functions = module.get_functions().map(|function| function.as_global_value());
+    for symbol in
+        functions.chain(module.get_globals()).filter(|it| it.get_linkage() == Linkage::WeakODR)
+    {
+        symbol.set_comdat(module.get_or_insert_comdat(&symbol.get_name().to_string_lossy()));
+    }
+}

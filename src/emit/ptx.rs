@@ -1,0 +1,46 @@
+//! The comments that make a PTX file complete in itself.
+
+use rustc_hash::FxHashMap;
+
+use super::backend::PTX_DESCRIPTION_MARK;
+use super::description::{Description, Entry, Export};
+
+/// Puts the description first, and above each export's entry how to launch it.
+pub fn annotate(ptx: &str, description: &Description) -> String {
+    let entries: FxHashMap<_, _> = (description.exports.iter())
+        .filter_map(|export| {
+            export.ptx.as_ref().map(|entry| (entry.entry.as_str(), (export, entry)))
+        })
+        .collect();
+    let mut text = format!("{PTX_DESCRIPTION_MARK}{}\n", description.to_json());
+    for line in ptx.lines() {
+        let name = line.strip_prefix(".visible .entry ").and_then(|rest| rest.split('(').next());
+        if let Some((export, entry)) = name.and_then(|name| entries.get(name)) {
+            text += &instructions(export, entry);
+        }
+        text += line;
+        text.push('\n');
+    }
+    text
+}
+
+fn instructions(export: &Export, entry: &Entry) -> String {
+    let params: Vec<_> = export.params.iter().map(|param| param.name.as_str()).collect();
+    let blocks_along = |(dimension, items): (usize, &u32)| match &export.range {
+        Some(range) => format!("ceil(({}) / {items})", range[dimension]),
+        None => format!("ceil(range[{dimension}] / {items})"),
+    };
+    let blocks: Vec<_> = entry.items_per_block.iter().enumerate().map(blocks_along).collect();
+    let text = format!(
+        "// {}({})\n\
+         // Launch a one-dimensional grid of {} blocks,\n\
+         // each with {} threads and {} bytes of dynamic shared memory.\n",
+        export.name,
+        params.join(", "),
+        blocks.join(" * "),
+        entry.threads,
+        entry.shared_bytes,
+    );
+    // PTX is ASCII, even in comments.
+    text.replace(|letter: char| !letter.is_ascii(), "?")
+}

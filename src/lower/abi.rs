@@ -1,0 +1,55 @@
+//! How scalars and structs cross into C functions and PTX entries.
+
+use super::builder::{Builder, Ty, Val};
+use super::scalar::Arithmetic;
+use crate::ir::{DataType, Type};
+
+/// A `bool` is passed as a byte, and a 16-bit float as a `float`.
+fn passed_as(ty: Type) -> Type {
+    match ty {
+        Type::Bool => Type::U8,
+        Type::F16 | Type::BF16 => Type::F32,
+        _ => ty,
+    }
+}
+
+/// A struct is passed by its address.
+pub fn param_type<'c>(b: &Builder<'c>, ty: &DataType) -> Ty<'c> {
+    match ty {
+        DataType::Scalar(ty) => b.ty(passed_as(*ty)),
+        DataType::Struct(_) => b.pointer(),
+    }
+}
+
+/// The [`DataType::leaves`] of an argument.
+pub fn receive<'c>(
+    arithmetic: Arithmetic<'_, 'c>,
+    ty: &DataType,
+    argument: Val<'c>,
+) -> Vec<Val<'c>> {
+    let b = arithmetic.b;
+    let field = |(ty, offset): (Type, u64)| {
+        let stored = b.load(b.byte_offset(argument, offset), b.ty(stored_as(ty)));
+        if ty == Type::Bool { b.nonzero(stored) } else { stored }
+    };
+    match *ty {
+        DataType::Scalar(Type::Bool) => vec![b.nonzero(argument)],
+        DataType::Scalar(ty) => vec![arithmetic.convert(argument, passed_as(ty), ty)],
+        DataType::Struct(_) => ty.leaves().into_iter().map(field).collect(),
+    }
+}
+
+/// The address of an argument with these leaves, as the CUDA driver takes it.
+pub fn spill<'c>(arithmetic: Arithmetic<'_, 'c>, ty: &DataType, leaves: &[Val<'c>]) -> Val<'c> {
+    let b = arithmetic.b;
+    let memory = b.stack(ty.bytes().max(8), 8);
+    let held_as = if matches!(ty, DataType::Scalar(_)) { passed_as } else { stored_as };
+    for ((ty, offset), &leaf) in ty.leaves().into_iter().zip(leaves) {
+        b.store(b.byte_offset(memory, offset), arithmetic.convert(leaf, ty, held_as(ty)));
+    }
+    memory
+}
+
+fn stored_as(ty: Type) -> Type {
+    if ty == Type::Bool { Type::U8 } else { ty }
+}

@@ -1,0 +1,299 @@
+//! What host code and kernels share: values on demand, and control flow.
+
+use rustc_hash::FxHashMap;
+
+use super::Unit;
+use super::builder::{Builder, IntTest, Val};
+use super::scalar::{Arithmetic, Processor};
+use crate::analysis::uniformity::Uniformity;
+use crate::ir::*;
+
+/// The state of lowering one function's body.
+pub struct Body<'a, 'c> {
+    pub unit: Unit<'a, 'c>,
+    pub function: &'a Function,
+    pub arithmetic: Arithmetic<'a, 'c>,
+    /// The address of each buffer that is in reach.
+    pub buffers: FxHashMap<Buffer, Val<'c>>,
+    /// The lanes of a vector, and which values are vectors. None for scalar code.
+    pub vectors: Option<(u32, Uniformity)>,
+    known: FxHashMap<Value, Val<'c>>,
+    /// The keys of `known`, oldest first. Leaving a block forgets those that it added.
+    learned: Vec<Value>,
+}
+
+impl<'a, 'c> Body<'a, 'c> {
+    pub fn new(unit: Unit<'a, 'c>, function: &'a Function, processor: Processor) -> Self {
+        Body {
+            unit,
+            function,
+            arithmetic: Arithmetic { b: unit.b, processor },
+            buffers: FxHashMap::default(),
+            vectors: None,
+            known: FxHashMap::default(),
+            learned: Vec::new(),
+        }
+    }
+
+    pub fn bind(&mut self, values: &[Value], lowered: &[Val<'c>]) {
+        self.known.extend(values.iter().copied().zip(lowered.iter().copied()));
+        self.learned.extend(values);
+    }
+
+    fn forget_since(&mut self, mark: usize) -> Vec<Value> {
+        let forgotten = self.learned.split_off(mark);
+        for value in &forgotten {
+            self.known.remove(value);
+        }
+        forgotten
+    }
+
+    /// `lowered`, as a vector if `value` is one.
+    fn shaped_for(&self, value: Value, lowered: Val<'c>) -> Val<'c> {
+        match &self.vectors {
+            Some((lanes, uniformity)) if uniformity.varies(self.function, value) => {
+                self.unit.b.splat(lowered, *lanes)
+            }
+            _ => lowered,
+        }
+    }
+
+    pub fn locate(&self, site: Site) {
+        self.unit.locate(self.function.user_span(site));
+    }
+
+    /// The address of a buffer. A table is added to the module on first use.
+    pub fn base(&self, buffer: Buffer) -> Val<'c> {
+        match &self.function[buffer].space {
+            Space::Table(contents) => self.unit.b.data(contents, 64),
+            _ => self.buffers[&buffer],
+        }
+    }
+
+    /// The address of a cell, for a scalar `index`.
+    pub fn address(&self, access: &Access, index: Val<'c>) -> Val<'c> {
+        let b = self.unit.b;
+        let index = b.resize(index, 64, self.function.ty(access.index).is_signed());
+        b.offset(self.base(access.buffer), b.ty(access.ty), index)
+    }
+
+    /// A node that works lane by lane.
+    fn lanewise(&self, node: Node, ty: Type, operands: &[Val<'c>]) -> Val<'c> {
+        let (b, arithmetic) = (self.unit.b, self.arithmetic);
+        let lanes = operands.iter().map(|&operand| b.lanes(operand)).max().unwrap_or(1);
+        let at = |position: usize| b.splat(operands[position], lanes);
+        match node {
+            Node::Const(constant) => arithmetic.constant(constant),
+            Node::Unary(op, _) => arithmetic.unary(op, ty, at(0)),
+            Node::Binary(op, ..) => arithmetic.binary(op, ty, at(0), at(1)),
+            Node::Compare(op, a, _) => arithmetic.compare(op, self.function.ty(a), at(0), at(1)),
+            Node::Fma(..) => arithmetic.fma(at(0), at(1), at(2)),
+            Node::Select(..) => b.select(operands[0], at(1), at(2)),
+            Node::Convert(a) => arithmetic.convert(at(0), self.function.ty(a), ty),
+            Node::Bitcast(_) => b.bitcast(at(0), b.ty(ty)),
+            Node::Leaf(Leaf::OnGpu) => b.int(1, (arithmetic.processor == Processor::Gpu).into()),
+            Node::Leaf(Leaf::Misalignment(buffer)) => {
+                b.and(b.address_bits(self.base(buffer)), b.i64(15))
+            }
+            _ => unreachable!("{node:?} is not defined here"),
+        }
+    }
+}
+
+/// A kind of code: host code, a CPU's tasks or a GPU's threads. Each says what its effects do.
+pub trait Lowering<'a, 'c: 'a>: Sized {
+    fn body(&mut self) -> &mut Body<'a, 'c>;
+
+    /// A leaf or a node across lanes, if this kind of code gives it a meaning.
+    fn worker_node(&mut self, node: Node, operands: &[Val<'c>]) -> Option<Val<'c>>;
+
+    /// A statement that is not control flow. Returns its results.
+    fn effect(&mut self, stmt: &'a Stmt) -> Vec<Val<'c>>;
+
+    /// Runs at the start of each round of a loop that may be waiting for something.
+    fn start_round(&mut self, _blocks: &[&Block]) {}
+
+    fn statements(&mut self, stmts: &'a [Stmt]) {
+        stmts.iter().for_each(|stmt| self.statement(stmt));
+    }
+
+    fn builder(&mut self) -> &'a Builder<'c> {
+        self.body().unit.b
+    }
+
+    /// Emits `value` here, unless an enclosing block has it already.
+    fn value(&mut self, value: Value) -> Val<'c> {
+        let function = self.body().function;
+        let mut pending = vec![value];
+        while let Some(&next) = pending.last() {
+            let (node, known) = (function.node(next), &self.body().known);
+            if known.contains_key(&next) {
+                pending.pop();
+            } else if let Some(missing) = node.operands().find(|it| !known.contains_key(it)) {
+                pending.push(missing);
+            } else {
+                let operands: Vec<Val> = node.operands().map(|operand| known[&operand]).collect();
+                let ty = function.ty(next);
+                self.body().locate(function.site_of(next));
+                let lowered = self.worker_node(node, &operands);
+                let lowered = lowered.unwrap_or_else(|| self.body().lanewise(node, ty, &operands));
+                self.body().bind(&[next], &[lowered]);
+            }
+        }
+        self.body().known[&value]
+    }
+
+    fn values(&mut self, values: &[Value]) -> Vec<Val<'c>> {
+        values.iter().map(|&value| self.value(value)).collect()
+    }
+
+    /// `values`, in the shapes of the bound values that they flow into.
+    fn values_for(&mut self, targets: &[Value], values: &[Value]) -> Vec<Val<'c>> {
+        let lowered = self.values(values);
+        let body = self.body();
+        targets.iter().zip(lowered).map(|(&target, it)| body.shaped_for(target, it)).collect()
+    }
+
+    /// Runs `work` for a region: values that it emits are of no use outside.
+    fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.body().learned.len();
+        let result = work(self);
+        self.body().forget_since(mark);
+        result
+    }
+
+    /// Runs `then` where a scalar `mask` holds. Elsewhere its results are zeros.
+    fn masked(
+        &mut self,
+        mask: Value,
+        types: &[Type],
+        mut then: impl FnMut(&mut Self) -> Vec<Val<'c>>,
+    ) -> Vec<Val<'c>> {
+        if self.body().function.is_true(mask) {
+            return then(self);
+        }
+        let b = self.builder();
+        b.branch(self.value(mask), |taken| match taken {
+            true => self.scoped(&mut then),
+            false => types.iter().map(|&ty| b.zero(b.ty(ty))).collect(),
+        })
+    }
+
+    /// Where a check fails.
+    fn failing(&mut self, ok: Value, mask: Value) -> Val<'c> {
+        let (b, ok, mask) = (self.builder(), self.value(ok), self.value(mask));
+        b.and(b.splat(b.not(ok), b.lanes(mask)), b.splat(mask, b.lanes(ok)))
+    }
+
+    /// Returns what the block yields to `targets`.
+    fn block(&mut self, block: &'a Block, targets: &[Value]) -> Vec<Val<'c>> {
+        self.scoped(|this| {
+            this.statements(&block.stmts);
+            this.values_for(targets, &block.yields)
+        })
+    }
+
+    fn statement(&mut self, stmt: &'a Stmt) {
+        // A message is worked out only when its check fails.
+        if !matches!(stmt.op, Op::Check { .. } | Op::Require { .. } | Op::Dispatch(_)) {
+            for &operand in stmt.op.operands() {
+                self.value(operand);
+            }
+        }
+        self.body().locate(stmt.site);
+        let results = match &stmt.op {
+            Op::If(branch) => self.branch(branch, &stmt.results),
+            Op::For(range) => self.count(range),
+            Op::While(repeat) => self.repeat(repeat),
+            Op::Compute(_) | Op::Require { .. } => Vec::new(),
+            _ => self.effect(stmt),
+        };
+        self.body().bind(&stmt.results, &results);
+    }
+
+    fn branch(&mut self, branch: &'a If, results: &[Value]) -> Vec<Val<'c>> {
+        let (b, condition) = (self.builder(), self.value(branch.condition));
+        let condition = if branch.versioned { b.expect(condition, true) } else { condition };
+        b.branch(condition, |taken| {
+            self.block(if taken { &branch.then } else { &branch.otherwise }, results)
+        })
+    }
+
+    fn count(&mut self, range: &'a For) -> Vec<Val<'c>> {
+        let b = self.builder();
+        let is_unit = self.body().function.as_int(range.step) == Some(1);
+        let [lo, hi, step] = [range.lo, range.hi, range.step].map(|bound| self.value(bound));
+        let inits = self.values_for(&range.params, &range.inits);
+        let mut round = |index, carried: &[Val<'c>]| {
+            self.scoped(|this| {
+                if range.guard.is_some() {
+                    this.start_round(&[&range.body]);
+                }
+                this.body().bind(&[range.index], &[index]);
+                this.body().bind(&range.params, carried);
+                this.block(&range.body, &range.params)
+            })
+        };
+        if is_unit && range.guard.is_none() {
+            return b.fold([lo, hi], &inits, round);
+        }
+        // The index is compared before the step is added, so that it never wraps.
+        let last = b.math("llvm.ssub.sat", &[hi, step]);
+        let descends = b.compare(IntTest::Less, step, b.int_like(step, 0));
+        let goes_on = |index, limit, carried: &[Val<'c>]| {
+            let [above, below] =
+                [[limit, index], [index, limit]].map(|[x, y]| b.compare(IntTest::Less, x, y));
+            let inside = b.select(descends, above, below);
+            range.guard.map_or(inside, |guard| b.and(inside, carried[guard]))
+        };
+        b.branch(goes_on(lo, hi, &inits), |entered| {
+            if !entered {
+                return inits.clone();
+            }
+            let mut results = b.do_while(&[&[lo], &inits[..]].concat(), |carried| {
+                let next = round(carried[0], &carried[1..]);
+                let again = goes_on(carried[0], last, &next);
+                (again, [vec![b.add_in_range(carried[0], step)], next].concat())
+            });
+            results.split_off(1)
+        })
+    }
+
+    fn repeat(&mut self, repeat: &'a While) -> Vec<Val<'c>> {
+        let b = self.builder();
+        let inits = self.values_for(&repeat.params, &repeat.inits);
+        // The body is a region of its own, so the head hands it all that it has computed.
+        let state = std::cell::RefCell::new((self, Vec::new()));
+        let head = |carried: &[Val<'c>]| {
+            let (this, handed) = &mut *state.borrow_mut();
+            let mark = this.body().learned.len();
+            this.start_round(&[&repeat.head, &repeat.body]);
+            this.body().bind(&repeat.params, carried);
+            this.statements(&repeat.head.stmts);
+            let mut yields = this.values(&repeat.head.yields);
+            let body = this.body();
+            yields.extend(body.learned[mark..].iter().map(|value| body.known[value]));
+            *handed = body.forget_since(mark);
+            (yields.remove(0), yields)
+        };
+        let body = |values: &[Val<'c>]| {
+            let (this, handed) = &mut *state.borrow_mut();
+            this.scoped(|this| {
+                this.body().bind(handed, &values[repeat.exits().len()..]);
+                this.block(&repeat.body, &repeat.params)
+            })
+        };
+        let mut results = b.repeat(&inits, head, body);
+        results.truncate(repeat.exits().len());
+        results
+    }
+}
+
+/// What the host must give to a variant.
+pub fn given(function: &Function, variant: &Variant) -> Captures {
+    let mut captures = variant.body.captures(function);
+    captures
+        .buffers
+        .retain(|&buffer| matches!(function[buffer].space, Space::Param { .. } | Space::Temporary));
+    captures
+}

@@ -1,0 +1,303 @@
+//! A dispatch's variants for a GPU, as kernels of the `gpu` dialect.
+
+mod kernel;
+mod report;
+mod warp;
+
+use melior::dialect::llvm;
+use melior::ir::Attribute;
+use melior::ir::attribute::TypeAttribute;
+use melior::ir::r#type::FunctionType;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use kernel::{Kernel, Parameter, dynamic_shared_bytes, entry_name, table_name};
+use warp::Warp;
+
+use super::atomic::Atomic;
+use super::body::{Body, Lowering};
+use super::builder::{AddressSpace, Aliasing, Builder, Draft, Global, Linkage, Ordering, Val};
+use super::message::Format;
+use super::scalar::Processor;
+use super::{Unit, abi, aliasing};
+use crate::analysis::layout::buffer_bytes;
+use crate::ir::*;
+
+pub fn define_kernels(unit: Unit) {
+    let program = unit.input.program;
+    let mut reached: Vec<_> = program.exports.iter().map(|export| export.function).collect();
+    let mut seen = FxHashSet::default();
+    reached.reverse();
+    while let Some(id) = reached.pop() {
+        if !seen.insert(id) {
+            continue;
+        }
+        let (function, mut dispatches) = (&program.functions[id.0], 0);
+        function.body.walk(&mut |stmt| match &stmt.op {
+            Op::Dispatch(dispatch) => {
+                unit.locate(function.user_span(stmt.site));
+                (0..dispatch.variants.len())
+                    .flat_map(|position| Kernel::all(program, id, dispatch, dispatches, position))
+                    .for_each(|kernel| define_kernel(unit, function, &kernel));
+                dispatches += 1;
+            }
+            Op::Call { callee, arrays, .. } => {
+                reached.push(*callee);
+                arrays.iter().for_each(|array| publish_table(unit.b, id, function, array.buffer));
+            }
+            _ => {}
+        });
+    }
+}
+
+fn publish_table(b: &Builder, id: FunctionId, function: &Function, buffer: Buffer) {
+    let (Space::Table(contents), name) = (&function[buffer].space, &table_name(id, buffer)) else {
+        return;
+    };
+    if b.is_new(name) {
+        let (bytes, space) = (contents.len() as u64, AddressSpace::Global);
+        b.global_draft(&Global { name, bytes, align: 16, linkage: Linkage::External, space })
+            .holding(contents)
+            .define();
+    }
+}
+
+fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel<'a>) {
+    let b = unit.b;
+    let param_type = |param: &Parameter| match param {
+        Parameter::Array(_) => b.pointer_to(AddressSpace::Global),
+        Parameter::Data(ty, _) => abi::param_type(b, ty),
+    };
+    let types: Vec<_> = kernel.params.iter().map(param_type).collect();
+    let attributes: Vec<_> = kernel.params.iter().map(|param| param_attributes(b, param)).collect();
+    let region = b.function_region(&types, |arguments| {
+        let mut body = Body::new(unit, function, Processor::Gpu);
+        for (param, &argument) in kernel.params.iter().zip(arguments) {
+            match param {
+                Parameter::Array(buffer) => body.buffers.extend([(*buffer, argument)]),
+                Parameter::Data(ty, leaves) => {
+                    body.bind(leaves, &abi::receive(body.arithmetic, ty, argument))
+                }
+            }
+        }
+        Thread::new(body, kernel).block(&kernel.variant.body, &[]);
+        b.op("gpu.return", &[]).done();
+    });
+    b.op("gpu.func", &[])
+        .with_text("sym_name", &kernel.name)
+        .with("function_type", TypeAttribute::new(FunctionType::new(b.context, &types, &[]).into()))
+        .with("arg_attrs", b.list_attribute(&attributes))
+        .with_flag("gpu.kernel")
+        .with_ints("nvvm.reqntid", &[kernel.threads() as i32, 1, 1])
+        .region(region)
+        .define();
+}
+
+/// A struct is passed by value.
+fn param_attributes<'c>(b: &Builder<'c>, param: &Parameter) -> Attribute<'c> {
+    let Parameter::Data(DataType::Struct(layout), _) = param else {
+        return b.dictionary_attribute(&[]);
+    };
+    let words = llvm::r#type::array(
+        b.integer(8 * layout.align as u32),
+        (layout.bytes / layout.align) as u32,
+    );
+    b.dictionary_attribute(&[
+        ("llvm.byval", TypeAttribute::new(words).into()),
+        ("llvm.align", b.int_attribute(64, layout.align as i64)),
+    ])
+}
+
+struct Thread<'a, 'c> {
+    b: &'a Builder<'c>,
+    body: Body<'a, 'c>,
+    warp: Warp<'a, 'c>,
+    /// The `i32`s for [`Leaf::Team`] and [`Leaf::Lane`].
+    team: Val<'c>,
+    lane: Val<'c>,
+    scopes: FxHashMap<Buffer, Aliasing<'c>>,
+    written: FxHashSet<Buffer>,
+}
+
+impl<'a, 'c> Thread<'a, 'c> {
+    fn new(mut body: Body<'a, 'c>, kernel: &Kernel) -> Self {
+        let (b, function, variant) = (body.unit.b, body.function, kernel.variant);
+        let thread = position(b, "gpu.thread_id", kernel.threads());
+        let lanes = b.i32(variant.lanes as i32);
+        let (team, lane) = match kernel::teams(variant) {
+            1 => (b.i32(0), thread),
+            _ => (b.unsigned_div(thread, lanes), b.unsigned_rem(thread, lanes)),
+        };
+        if !variant.offsets.is_empty() {
+            let start = b.mul(team, b.i32(kernel::team_stride(variant) as i32));
+            let memory = b.offset(shared_memory(b, kernel), b.integer(8), start);
+            body.buffers.extend(
+                variant.offsets.iter().map(|&(buffer, at)| (buffer, b.byte_offset(memory, at))),
+            );
+        }
+        let buffers = variant.body.captures(function).buffers;
+        for &buffer in buffers.iter().filter(|&&buffer| function[buffer].space == Space::Private) {
+            body.buffers
+                .entry(buffer)
+                .or_insert_with(|| b.stack(buffer_bytes(function, buffer), 16));
+        }
+        Thread {
+            b,
+            body,
+            warp: Warp::new(b, variant, thread),
+            team,
+            lane,
+            scopes: aliasing::scopes(b, function, variant, buffers),
+            written: variant.body.written_buffers(),
+        }
+    }
+
+    /// Loads `count` adjacent cells.
+    fn load(&mut self, access: &Access, count: usize) -> Vec<Val<'c>> {
+        let b = self.b;
+        let (ty, index) = (b.vector(count as u32, b.ty(access.ty)), self.value(access.index));
+        let address = self.body.address(access, index);
+        let is_constant = self.body.function[access.buffer].space.is_global()
+            && !self.written.contains(&access.buffer);
+        self.masked(access.mask, &vec![access.ty; count], |this| {
+            let load = this.access("llvm.load", access, count, &[address]);
+            let loaded = if is_constant { load.with_flag("invariant") } else { load }.result(ty);
+            (0..count).map(|at| b.extract(loaded, b.size(at))).collect()
+        })
+    }
+
+    fn store(&mut self, access: &Access, values: &[Value]) -> Vec<Val<'c>> {
+        let (b, count) = (self.b, values.len());
+        let (index, cells) = (self.value(access.index), self.values(values));
+        let blank = b.zero(b.vector(count as u32, b.ty(access.ty)));
+        let run = cells
+            .into_iter()
+            .enumerate()
+            .fold(blank, |run, (at, cell)| b.insert(run, b.size(at), cell));
+        let address = self.body.address(access, index);
+        self.masked(access.mask, &[], |this| {
+            this.access("llvm.store", access, count, &[run, address]).results(&[])
+        })
+    }
+
+    fn access(
+        &self,
+        name: &'static str,
+        access: &Access,
+        count: usize,
+        operands: &[Val<'c>],
+    ) -> Draft<'a, 'c> {
+        self.b
+            .op(name, operands)
+            .aligned(access.ty.bytes() * count as u64)
+            .with_all(&self.scopes[&access.buffer])
+    }
+
+    fn atomic(&mut self, op: AtomicOp, access: &Access, operands: &[Value]) -> Vec<Val<'c>> {
+        let (ty, index, operands) = (access.ty, self.value(access.index), &self.values(operands));
+        let address = self.body.address(access, index);
+        let atomic = Atomic { arithmetic: self.body.arithmetic, op, ty, address, operands };
+        let space = &self.body.function[access.buffer].space;
+        self.masked(
+            access.mask,
+            if op == AtomicOp::Store { &[][..] } else { std::slice::from_ref(&ty) },
+            |_| {
+                Vec::from_iter(match space {
+                    Space::Private => atomic.unshared(),
+                    Space::Local => atomic.shared(Some(sync_scope(Scope::Group))),
+                    _ => atomic.shared(Some(sync_scope(Scope::Device))),
+                })
+            },
+        )
+    }
+}
+
+impl<'a, 'c> Lowering<'a, 'c> for Thread<'a, 'c> {
+    fn body(&mut self) -> &mut Body<'a, 'c> {
+        &mut self.body
+    }
+
+    fn worker_node(&mut self, node: Node, operands: &[Val<'c>]) -> Option<Val<'c>> {
+        let b = self.b;
+        Some(match node {
+            Node::Leaf(Leaf::Lane) => b.resize(self.lane, 64, false),
+            Node::Leaf(Leaf::Team) => b.resize(self.team, 64, false),
+            Node::Leaf(Leaf::Task) => {
+                b.resize(position(b, "gpu.block_id", i32::MAX as u32), 64, false)
+            }
+            Node::AnyLane(_) => self.warp.any(operands[0]),
+            Node::LaneBits(_) => self.warp.ballot(operands[0]),
+            Node::ReadLane(_, lane) => self.warp.read(operands[0], b.i32(lane.into())),
+            Node::Permute(_, _, pattern) => {
+                self.warp.permute(operands[0], self.body.function.pattern(pattern), self.lane)
+            }
+            _ => return None,
+        })
+    }
+
+    fn effect(&mut self, stmt: &'a Stmt) -> Vec<Val<'c>> {
+        let b = self.b;
+        match &stmt.op {
+            Op::Load(access) | Op::LoadRun(access) => return self.load(access, stmt.results.len()),
+            Op::Store(access, value) => return self.store(access, &[*value]),
+            Op::StoreRun(access, values) => return self.store(access, values),
+            Op::Atomic { op, access, operands } => return self.atomic(*op, access, operands),
+            Op::Shuffle { value, lane } => {
+                let (value, lane) = (self.value(*value), b.resize(self.value(*lane), 32, false));
+                return vec![self.warp.read(value, lane)];
+            }
+            Op::Ballot(vote) => {
+                let vote = self.value(*vote);
+                return vec![self.warp.ballot(vote)];
+            }
+            Op::Print { message, mask } => {
+                return self.masked(*mask, &[], |this| {
+                    report::print(b, &Format::line(this, message, None));
+                    Vec::new()
+                });
+            }
+            Op::Check { ok, mask, failure } => b.return_if(self.failing(*ok, *mask), || {
+                let format =
+                    self.scoped(|this| Format::failure(this, stmt.site, &failure.message, None));
+                report::fail(self.body.unit, self.body.function.user_span(stmt.site), &format);
+            }),
+            Op::Barrier(Level::Group) => b.op("gpu.barrier", &[]).done(),
+            Op::Barrier(_) => self.warp.barrier(),
+            Op::Fence(scope) => b
+                .op("llvm.fence", &[])
+                .ordered(Ordering::AcquireRelease)
+                .scoped(Some(sync_scope(*scope)))
+                .done(),
+            op => unreachable!("{op:?} in a GPU's worker form"),
+        }
+        Vec::new()
+    }
+}
+
+/// The `i32` index of the thread or the block, which is below `count`.
+fn position<'c>(b: &Builder<'c>, name: &'static str, count: u32) -> Val<'c> {
+    let index = melior::ir::Type::index(b.context);
+    let position = b
+        .op(name, &[])
+        .with("dimension", b.dialect_attribute("#gpu<dim x>"))
+        .with("upper_bound", melior::ir::attribute::IntegerAttribute::new(index, count.into()))
+        .result(index);
+    b.cast("arith.index_castui", position, b.integer(32))
+}
+
+fn shared_memory<'c>(b: &Builder<'c>, kernel: &Kernel) -> Val<'c> {
+    let own_name = format!("{}$shared", kernel.name);
+    let (name, bytes, linkage) = match kernel.dynamic_shared_bytes() {
+        0 => (own_name.as_str(), kernel::shared_bytes(kernel.variant).max(1), Linkage::Internal),
+        _ => ("kcc$shared", 0, Linkage::External),
+    };
+    b.global(&Global { name, bytes, align: 16, linkage, space: AddressSpace::Shared }, |draft| {
+        draft
+    })
+}
+
+fn sync_scope(scope: Scope) -> &'static str {
+    match scope {
+        Scope::Group => "block",
+        Scope::Device => "device",
+    }
+}
