@@ -80,9 +80,7 @@ fn dispatch_launches(
                 .map(|space| pack(function, &launch.body, &space, 1).bytes);
             let mut kernel = Kernel::new(function, facts, launch, stmt.site, options, remarks);
             let variants = match &options.target {
-                Target::Cpu(isas) => {
-                    isas.iter().map(|&isa| cpu::variant(&mut kernel, isa)).collect()
-                }
+                Target::Cpu(isas) => cpu::variants(&mut kernel, isas),
                 Target::Cuda { .. } => gpu::variants(&mut kernel),
             };
             let Launch { name, range, group, .. } = launch.clone();

@@ -1,11 +1,15 @@
 //! A launch for a CPU: a task is a group, and its items run in the lanes of a few vectors.
 
+mod atomics;
 mod coalesce;
 mod plan;
+mod prefetch;
 mod tasks;
 
+use self::atomics::Tally;
 use self::coalesce::coalesce;
 use self::plan::Plan;
+use self::prefetch::prefetch_next_group;
 use super::dead_code::remove_dead_code;
 use super::distribute::{Workers, distribute};
 use super::kernel::{Kernel, Preparation};
@@ -22,7 +26,24 @@ use crate::target::Isa;
 
 const CACHE_LINE: u64 = 64;
 
-pub fn variant(kernel: &mut Kernel, isa: Isa) -> Variant {
+pub fn variants(kernel: &mut Kernel, isas: &[Isa]) -> Vec<Variant> {
+    let mut tallies = Vec::new();
+    if kernel.options.optimize {
+        tallies = atomics::redirect_updates(kernel.function, &mut kernel.launch.body);
+    }
+    for tally in &tallies {
+        let name = &kernel.function[tally.global].name;
+        kernel.remark(
+            kernel.site,
+            format!(
+                "each thread gathers its atomic updates of `{name}`, and makes them at the end"
+            ),
+        );
+    }
+    isas.iter().map(|&isa| variant(kernel, isa, &tallies)).collect()
+}
+
+fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
     let mark = kernel.facts.mark();
     let plan = Plan::choose(kernel, isa);
     let (grid, lanes) = (kernel.grid(&plan.mapping.group), plan.mapping.lanes());
@@ -48,6 +69,7 @@ pub fn variant(kernel: &mut Kernel, isa: Isa) -> Variant {
     function.site = kernel.site;
     let counts = grid.group_counts(function);
     let mut body = tasks::loop_over_groups(function, body, &counts);
+    tallies.iter().for_each(|tally| tally.surround(function, &mut body));
     let layout = pack(function, &body, &Space::Local, CACHE_LINE);
     place(function, &mut body, false);
     body.each_block(&mut |block| {
@@ -98,6 +120,9 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
         kernel.remove_idle_barriers(&mut body);
         coalesce(kernel.function, &mut body, lanes);
         remove_dead_code(kernel.function, &mut body);
+        if is_fast {
+            prefetch_next_group(kernel.function, &mut body, mapping.group.len() as u8 - 1);
+        }
     }
     body
 }

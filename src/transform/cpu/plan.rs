@@ -60,18 +60,22 @@ impl Plan {
             return false;
         }
         let mut items = Samples::of_items(function, &self.mapping.group);
-        let mut has_known_cells = true;
+        let (mut tiles, mut has_known_cells) = (Vec::new(), true);
         body.walk(&mut |stmt| {
-            let in_tile = |op: &Op| {
-                op.access().is_some_and(|access| function[access.buffer].space == Space::Local)
-            };
-            has_known_cells &= match &stmt.op {
-                Op::Load(access) | Op::Store(access, _) if in_tile(&stmt.op) => {
-                    items.get(function, access.index).is_some()
+            let in_tile =
+                |op: &Op| op.access().is_some_and(|access| tiles.contains(&access.buffer));
+            match &stmt.op {
+                Op::Declare { buffer, .. } if function[*buffer].space == Space::Local => {
+                    tiles.push(*buffer)
                 }
-                Op::Atomic { .. } | Op::For(_) | Op::While(_) => !stmt.any(&in_tile),
-                _ => true,
-            };
+                Op::Load(access) | Op::Store(access, _) if in_tile(&stmt.op) => {
+                    has_known_cells &= items.get(function, access.index).is_some();
+                }
+                Op::Atomic { .. } | Op::For(_) | Op::While(_) => {
+                    has_known_cells &= !stmt.any(&in_tile)
+                }
+                _ => {}
+            }
         });
         has_known_cells
     }
