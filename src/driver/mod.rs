@@ -84,8 +84,9 @@ pub fn check(path: &Path, settings: &Settings) -> Result<Unit, Error> {
         defines: settings.defines.clone(),
         fast_math: settings.fast_math,
         target: settings.backend.target.clone(),
+        index: false,
     };
-    let frontend::Checked { program, mut diagnostics } =
+    let frontend::Checked { program, mut diagnostics, .. } =
         stage("checking", || frontend::check(&mut sources, root, &mut loader, &options));
     if let Some(program) = program.as_ref().filter(|_| settings.check_fusion) {
         diagnostics.extend(stage("checking `@fuse`", || transform::fusion::check_demands(program)));

@@ -1,8 +1,19 @@
 //! From source text to checked IR. Every error in a user's program starts here.
 
 pub mod ast;
+mod elaborate;
+mod hints;
+mod index;
+pub mod library;
+mod lints;
+mod modules;
 pub mod rules;
 pub mod syntax;
+mod uses;
+mod walk;
+
+pub use elaborate::built_in_names;
+pub use index::Index;
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::Program;
@@ -15,6 +26,8 @@ pub struct Options {
     pub defines: Vec<(String, String)>,
     pub fast_math: bool,
     pub target: Target,
+    /// Whether to fill [`Checked::index`].
+    pub index: bool,
 }
 
 /// Finds the modules that are not in the standard library.
@@ -36,14 +49,37 @@ pub struct Checked {
     /// None if there is any error.
     pub program: Option<Program>,
     pub diagnostics: Vec<Diagnostic>,
+    pub index: Index,
 }
 
 /// Checks the file `root` and all that it uses, which is added to `sources`.
 pub fn check(
-    _sources: &mut Sources,
-    _root: FileId,
-    _loader: &mut dyn Loader,
-    _options: &Options,
+    sources: &mut Sources,
+    root: FileId,
+    loader: &mut dyn Loader,
+    options: &Options,
 ) -> Checked {
-    Checked::default()
+    let mut diagnostics = Vec::new();
+    let mut modules = modules::Modules::load(sources, root, loader, &mut diagnostics);
+    for (name, value) in &options.defines {
+        diagnostics.extend(modules.define(sources, name, value).err());
+    }
+    let elaborated = elaborate::elaborate(&modules, sources, options);
+    diagnostics.extend(elaborated.diagnostics);
+    diagnostics.extend(rules::check(&elaborated.program, sources, &options.target));
+
+    let is_valid = !diagnostics.iter().any(Diagnostic::is_error);
+    if is_valid {
+        debug_assert_eq!(
+            elaborated.program.functions.iter().try_for_each(crate::ir::verify),
+            Ok(())
+        );
+        diagnostics.extend(lints::check(&modules, sources, &elaborated.usage));
+    }
+    diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
+    Checked {
+        program: is_valid.then_some(elaborated.program),
+        diagnostics,
+        index: elaborated.index,
+    }
 }

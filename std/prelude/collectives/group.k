@@ -20,7 +20,7 @@ fn group_max<T>(v: T) -> T {
 
 /// Whether `vote` is true for some item of the group.
 fn group_any(vote: bool) -> bool {
-    _require_group("a group vote");
+    _require_group();
     @localmem found: bool = false;
     if vote { found = true; }
     @synchronize;
@@ -69,8 +69,8 @@ fn group_scan_exclusive<T>(v: T, identity: T, op: fn(T, T) -> T) -> T {
 
 /// The `v` of the item whose local linear index is `source`. That item must be in range.
 fn group_broadcast<T>(v: T, source: i64) -> T {
-    _require_group("a broadcast");
-    _require_uniform(source, "the index of a broadcast");
+    _require_group();
+    _require_uniform(source);
     var zero: T;
     @localmem value: T = zero;
     @localmem sent: bool = false;
@@ -91,15 +91,15 @@ fn _tree_depth() -> i64 {
 }
 
 fn _require_operator<T>(identity: T, op: fn(T, T) -> T) {
-    _require_group("a group collective");
-    _require_uniform(identity, "the identity of a collective");
-    _require_uniform(_pure(op(identity, identity)), "what the operator of a collective uses");
+    _require_group();
+    _require_uniform(identity);
+    _require_pure(op(identity, identity));
 }
 
 /// Reduces with an `op` that commutes, by folding the upper half onto the lower: the items at work
 /// stay together, so each step has half the work of the one before.
 fn _fold_halves<T>(v: T, op: fn(T, T) -> T) -> T {
-    _require_group("a group reduction");
+    _require_group();
     var zero: T;
     @localmem cells: T[@groupsize(linear)] = zero;
     let rank = _present_rank();

@@ -2,7 +2,7 @@
 
 /// The `v` of the subgroup's item `lane`, or one's own if there is no such item in range.
 fn shuffle<T>(v: T, lane: i64) -> T {
-    _require_subgroup("a shuffle");
+    _require_subgroup();
     return _shuffle(v, lane);
 }
 
@@ -23,7 +23,7 @@ fn shuffle_down<T>(v: T, distance: i64) -> T {
 
 /// A bit for each lane of the subgroup, set where the item is in range and `vote` is true.
 fn ballot(vote: bool) -> u32 {
-    _require_subgroup("a subgroup vote");
+    _require_subgroup();
     return _ballot(vote);
 }
 
@@ -55,7 +55,7 @@ fn subgroup_max<T>(v: T) -> T {
 /// Reduces with an `op` that commutes. Before the step of each `width`, the items of every aligned
 /// run of that many lanes all hold the run's total, so any of them that is in range can supply it.
 fn _butterfly<T>(v: T, op: fn(T, T) -> T) -> T {
-    _require_subgroup("a subgroup reduction");
+    _require_subgroup();
     let whole = _present_count() == @groupsize(linear) && @groupsize(linear) % 32 == 0;
     let present = _ballot(true);
     var total = v;

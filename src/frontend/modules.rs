@@ -1,0 +1,290 @@
+//! The files of a program, and the item that a name means in each.
+
+use std::cell::OnceCell;
+
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::ast::{self, Expr, Item, ItemKind, Name};
+use super::library::{self, LibraryFile};
+use super::{Loader, syntax};
+use crate::diagnostic::{Diagnostic, codes};
+use crate::source::{FileId, Sources, Span};
+
+/// How long a chain of `use`s may be.
+pub const IMPORT_DEPTH_LIMIT: usize = 256;
+
+pub struct Module {
+    pub file: FileId,
+    pub items: Vec<Item>,
+    pub library: Option<LibraryFile>,
+    /// Whether it sees intrinsics and the prelude's private names: the library does, also where one
+    /// of its files is given as the user's, to be tested or edited.
+    pub privileged: bool,
+    pub imports: Vec<Import>,
+    /// Whether an import failed, so that an unknown name may be no mistake.
+    pub incomplete: bool,
+    positions: IndexMap<String, usize>,
+}
+
+pub struct Import {
+    /// A position in [`Modules::loaded`].
+    pub module: usize,
+    /// Of the `use`.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub struct Definition<'a> {
+    pub module: &'a Module,
+    pub item: &'a Item,
+    pub name: &'a Name,
+}
+
+pub enum Lookup<'a> {
+    /// With the `use` that brought it, if any.
+    Found(Definition<'a>, Option<Span>),
+    Ambiguous([Span; 2]),
+    Missing,
+}
+
+pub struct Modules {
+    /// Each comes after those that it uses, so the root is the last.
+    pub loaded: Vec<Module>,
+    /// The values that `-D` gives, by the span of the name of the constant.
+    pub defines: FxHashMap<Span, Expr>,
+    /// Parsed on first use, so that a small program pays only for what it calls.
+    prelude: Vec<(LibraryFile, OnceCell<Module>)>,
+    prelude_names: FxHashMap<&'static str, usize>,
+}
+
+impl Module {
+    fn parse(
+        sources: &Sources,
+        file: FileId,
+        library: Option<LibraryFile>,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Module {
+        let (ast::File { items }, syntax_errors) = syntax::parse(file, &sources.file(file).text);
+        errors.extend(syntax_errors);
+        let mut positions = IndexMap::<String, usize>::new();
+        for (position, item) in items.iter().enumerate() {
+            let Some(name) = item.name() else { continue };
+            let first = &items[*positions.entry(name.text.clone()).or_insert(position)];
+            let is_broken = |item: &Item| matches!(item.kind, ItemKind::Error(_));
+            if !std::ptr::eq(first, item) && !is_broken(first) && !is_broken(item) {
+                errors.extend(first.name().map(|first| duplicate(name, first.span)));
+            }
+        }
+        let privileged = library::is_embedded(&sources.file(file).text);
+        Module {
+            file,
+            items,
+            library,
+            privileged,
+            imports: Vec::new(),
+            incomplete: false,
+            positions,
+        }
+    }
+
+    pub fn is_library(&self) -> bool {
+        self.library.is_some()
+    }
+
+    pub fn definitions(&self) -> impl Iterator<Item = Definition<'_>> {
+        self.positions.keys().filter_map(|name| self.own(name))
+    }
+
+    pub fn own(&self, name: &str) -> Option<Definition<'_>> {
+        let item = &self.items[*self.positions.get(name)?];
+        Some(Definition { module: self, item, name: item.name()? })
+    }
+}
+
+pub fn duplicate(name: &Name, first: Span) -> Diagnostic {
+    Diagnostic::error(codes::DUPLICATE_NAME, format!("`{}` is declared twice", name.text))
+        .label(name.span, "declared again here")
+        .label(first, "first declared here")
+        .help("rename one of them")
+}
+
+fn is_private(name: &str) -> bool {
+    name.starts_with('_')
+}
+
+impl Modules {
+    pub fn load(
+        sources: &mut Sources,
+        root: FileId,
+        loader: &mut dyn Loader,
+        errors: &mut Vec<Diagnostic>,
+    ) -> Modules {
+        let mut reader =
+            Reader { sources, loader, errors, loaded: Vec::new(), states: FxHashMap::default() };
+        reader.read(root, None, 0);
+        let prelude: Vec<_> = library::prelude().map(|file| (file, OnceCell::new())).collect();
+        let prelude_names = (prelude.iter().enumerate())
+            .flat_map(|(at, (file, _))| file.item_names().map(move |name| (name, at)))
+            .collect();
+        Modules { loaded: reader.loaded, defines: FxHashMap::default(), prelude, prelude_names }
+    }
+
+    pub fn root(&self) -> &Module {
+        self.loaded.last().expect("the root is always loaded")
+    }
+
+    /// Takes `-D name=value`.
+    pub fn define(
+        &mut self,
+        sources: &mut Sources,
+        name: &str,
+        value: &str,
+    ) -> Result<(), Diagnostic> {
+        let root = self.root();
+        let is_constant = |it: &Definition| matches!(it.item.kind, ItemKind::Const { .. });
+        let Some(constant) = root.own(name).filter(is_constant) else {
+            let file = &sources.file(root.file).name;
+            let title = format!("`-D {name}` replaces nothing: {file} has no `const {name}`");
+            let known = root.definitions().filter(is_constant).map(|it| it.name.text.as_str());
+            return Err(Diagnostic::error(codes::BAD_DEFINE, title).help(
+                match super::hints::closest(name, known) {
+                    Some(other) => format!("did you mean `{other}`?"),
+                    None => format!("declare it there with a default: `const {name} = ...;`"),
+                },
+            ));
+        };
+        let text = format!("const {name} = {value};");
+        let file = sources.add(&format!("-D {name}"), &text, false);
+        let (tree, errors) = syntax::parse(file, &text);
+        match <[Item; 1]>::try_from(tree.items) {
+            Ok([Item { kind: ItemKind::Const { value, .. }, .. }]) if errors.is_empty() => {
+                self.defines.insert(constant.name.span, value);
+                Ok(())
+            }
+            _ => {
+                let title = format!("the value of `-D {name}={value}` is not an expression");
+                Err(Diagnostic::error(codes::BAD_DEFINE, title)
+                    .label(constant.name.span, "it would replace this constant"))
+            }
+        }
+    }
+
+    /// The item that `name` means in `module`. It may add a file of the prelude to `sources`.
+    pub fn lookup<'a>(
+        &'a self,
+        module: &'a Module,
+        name: &str,
+        sources: &mut Sources,
+    ) -> Lookup<'a> {
+        if let Some(own) = module.own(name) {
+            return Lookup::Found(own, None);
+        }
+        let mut imported = self.imported(module, name).filter(|_| !is_private(name));
+        match (imported.next(), imported.next()) {
+            (Some((_, first)), Some((_, second))) => Lookup::Ambiguous([first, second]),
+            (Some((definition, import)), None) => Lookup::Found(definition, Some(import)),
+            _ if is_private(name) && !module.privileged => Lookup::Missing,
+            _ => (self.in_prelude(name, sources))
+                .map_or(Lookup::Missing, |definition| Lookup::Found(definition, None)),
+        }
+    }
+
+    /// The items called `name`, private ones too, of the modules that `module` uses.
+    pub fn imported<'a>(
+        &'a self,
+        module: &'a Module,
+        name: &str,
+    ) -> impl Iterator<Item = (Definition<'a>, Span)> {
+        (module.imports.iter())
+            .filter_map(move |import| Some((self.loaded[import.module].own(name)?, import.span)))
+    }
+
+    pub fn in_prelude(&self, name: &str, sources: &mut Sources) -> Option<Definition<'_>> {
+        let (library, module) = &self.prelude[*self.prelude_names.get(name)?];
+        let parse = || {
+            let (file, mut errors) = (sources.add(&library.name(), library.text, true), Vec::new());
+            let module = Module::parse(sources, file, Some(*library), &mut errors);
+            assert!(errors.is_empty(), "{} does not parse: {errors:?}", library.name());
+            module
+        };
+        module.get_or_init(parse).own(name)
+    }
+
+    /// The names of all the items that `module` can use.
+    pub fn visible<'a>(&'a self, module: &'a Module) -> impl Iterator<Item = &'a str> {
+        let names = |module: &'a Module| module.positions.keys().map(String::as_str);
+        let imported = module.imports.iter().flat_map(move |it| names(&self.loaded[it.module]));
+        let others = imported.chain(self.prelude_names.keys().copied());
+        names(module).chain(others.filter(|name| !is_private(name)))
+    }
+}
+
+struct Reader<'a> {
+    sources: &'a mut Sources,
+    loader: &'a mut dyn Loader,
+    errors: &'a mut Vec<Diagnostic>,
+    loaded: Vec<Module>,
+    /// By file name: its position in `loaded`, or none while its imports are being read.
+    states: FxHashMap<String, Option<usize>>,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, file: FileId, library: Option<LibraryFile>, depth: usize) -> usize {
+        let name = self.sources.file(file).name.clone();
+        self.states.insert(name.clone(), None);
+        let mut module = Module::parse(self.sources, file, library, self.errors);
+        for item in &module.items {
+            let ItemKind::Use(path) = &item.kind else { continue };
+            match self.import(&name, path, depth) {
+                Ok(used) if module.imports.iter().any(|import| import.module == used) => {}
+                Ok(used) => module.imports.push(Import { module: used, span: item.span }),
+                Err(error) => {
+                    self.errors.push(error);
+                    module.incomplete = true;
+                }
+            }
+        }
+        self.states.insert(name, Some(self.loaded.len()));
+        self.loaded.push(module);
+        self.loaded.len() - 1
+    }
+
+    fn import(&mut self, importer: &str, path: &[Name], depth: usize) -> Result<usize, Diagnostic> {
+        let span = path[0].span.to(path[path.len() - 1].span);
+        let words: Vec<_> = path.iter().map(|name| name.text.as_str()).collect();
+        let dotted = words.join(".");
+        let missing = |why: String| {
+            Diagnostic::error(codes::MISSING_MODULE, format!("cannot find the module `{dotted}`"))
+                .label(span, "")
+                .note(why)
+        };
+        let (name, text, library) = if words[0] == "std" {
+            let file = library::modules().find(|file| file.import_path() == dotted);
+            let file = file.ok_or_else(|| {
+                let all: Vec<_> = library::modules().map(|file| file.import_path()).collect();
+                missing(format!("the standard library has: {}", all.join(", ")))
+            })?;
+            (file.name(), file.text.to_owned(), Some(file))
+        } else {
+            let found = self.loader.load(importer, &words).map_err(missing)?;
+            (found.name, found.text, None)
+        };
+        match self.states.get(&name) {
+            Some(&Some(position)) => Ok(position),
+            Some(None) => {
+                Err(Diagnostic::error(codes::IMPORT_CYCLE, format!("`{dotted}` uses itself"))
+                    .label(span, format!("{name} leads here, and this leads back to it"))
+                    .help("move what the modules share into another one"))
+            }
+            None if depth >= IMPORT_DEPTH_LIMIT => {
+                let title = format!("modules use each other more than {IMPORT_DEPTH_LIMIT} deep");
+                Err(Diagnostic::error(codes::PAST_LIMIT, title).label(span, ""))
+            }
+            None => {
+                let file = self.sources.add(&name, &text, library.is_some());
+                Ok(self.read(file, library, depth + 1))
+            }
+        }
+    }
+}
