@@ -8,7 +8,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-SOURCES = "tests/run/*.k", "tests/std/*.k", "examples/**/*.k"
+SOURCES = "tests/run/*.k", "std/*.k", "examples/**/*.k"
 
 
 def main() -> None:
@@ -32,7 +32,8 @@ def main() -> None:
             continue
         # Without the attribute, a test is an export. `run.py` finds them by the comment.
         copy = cases / f"{source.parent.name}_{source.name}"
-        copy.write_text(text)
+        # A copy of a library module no longer sees the intrinsics.
+        copy.write_text(text.replace("_on_gpu()", "true"))
         for level in "-O0", "-O2":
             kcc(
                 copy, cases / f"{copy.stem}{level}.so", level, "--prefix=case_", "-I", source.parent
@@ -42,6 +43,8 @@ def main() -> None:
     kcc(HERE / "entries.k", folder / "entries.ptx")
     kcc(ROOT / "examples/hosts/blas.k", folder / "blas.ptx")
     kcc(ROOT / "examples/hosts/blas.k", folder / "blas.so", "-o", folder / "blas.py")
+    kcc(ROOT / "tests/std/instances.k", folder / "instances.so", "-o", folder / "instances.py")
+    shutil.copy(ROOT / "tests/std/compare.py", folder)
     for program in *(ROOT / "examples/hosts/ptx").glob("*.py"), HERE / "run.py", HERE / "hosts.py":
         shutil.copy(program, folder)
     shutil.copy(ROOT / "tests/suite/differential/runner.c", folder)

@@ -104,6 +104,7 @@ def main(filters: list[str]) -> int:
     cases = [
         Case("ptx_example", [HERE / "host.py"], [("12 24 36",)]),
         Case("hosts", [HERE / "hosts.py"], []),
+        Case("library", [HERE / "compare.py", "--cuda", "--long"], []),
         *(case for library in sorted(HERE.glob("cases/*.so")) for case in pipeline_cases(library)),
         *map(batch_case, sorted(HERE.glob("generated/*.expected"))),
     ]

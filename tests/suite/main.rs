@@ -7,7 +7,9 @@ mod differential;
 mod formatting;
 mod fusion;
 mod hosts;
+mod library;
 mod limits;
+mod manual;
 mod packaging;
 mod races;
 mod run;
@@ -22,6 +24,7 @@ fn main() {
     let groups = [
         differential::trials(),
         hosts::trials(),
+        library::trials(),
         stress::trials(),
         limits::trials(),
         packaging::trials(),
@@ -33,6 +36,7 @@ fn main() {
         fusion::trials(),
         races::trials(),
         running::trials(),
+        manual::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), groups.into_iter().flatten().collect()).exit();
 }

@@ -1,5 +1,5 @@
 // Reductions, scans, votes and broadcasts among the items of a group.
-//
+
 // The items in range keep their values in local memory by rank. In a full group the rank is the
 // local index and the count a constant, so these loops unroll into shuffles of registers.
 

@@ -3,7 +3,9 @@ const PADDING = 0;
 
 /// Transposes through a tile whose columns, without padding, each lie in one bank.
 @workgroup(TILE, TILE)
-kernel banks(out: f32[w, h], @const x: f32[h, w]) over groups(ceil_div(h, TILE), ceil_div(w, TILE)) {
+kernel banks(out: f32[w, h], @const x: f32[h, w])
+    over groups(ceil_div(h, TILE), ceil_div(w, TILE))
+{
     @localmem tile: f32[TILE, TILE + PADDING];
     let (gy, gx) = @index(group);
     let (ly, lx) = @index(local);

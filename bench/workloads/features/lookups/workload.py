@@ -8,7 +8,7 @@ SLOTS, TABLE, HOPS = 32, 16384, 256
 
 def make(rng: Rng, n: int) -> Case:
     links, stride = rng.permutation(TABLE).astype(np.uint32), 1 + n // 20_000
-    at = start = np.arange(0, n, stride, np.uint32)
+    at = start = np.arange(0, n, stride, dtype=np.uint32)
     for hop in range(HOPS):
         at = links[(at + hop) % TABLE]
     return Case(

@@ -4,7 +4,9 @@ const CORE = TILE - 2 * STEPS;
 
 /// Four generations of Conway's game on a torus. Each spoils one more ring of the tile.
 @workgroup(TILE, TILE)
-kernel life(out: u8[h, w], @const cells: u8[h, w]) over groups(ceil_div(h, CORE), ceil_div(w, CORE)) {
+kernel life(out: u8[h, w], @const cells: u8[h, w])
+    over groups(ceil_div(h, CORE), ceil_div(w, CORE))
+{
     @localmem tile: u8[TILE, TILE];
     let (gy, gx) = @index(group);
     let (ly, lx) = @index(local);

@@ -2,7 +2,9 @@ const WIDTH = 256;
 
 /// The cheapest way down each grid to each cell of its last row, moving a column at most a row.
 @workgroup(WIDTH)
-kernel pathfinder(out: i32[grids, WIDTH], @const costs: i32[grids, rows, WIDTH]) over groups(grids) {
+kernel pathfinder(out: i32[grids, WIDTH], @const costs: i32[grids, rows, WIDTH])
+    over groups(grids)
+{
     @localmem above: i32[WIDTH];
     let grid = @index(group);
     let x = @index(local);

@@ -1,0 +1,103 @@
+// Counter-based random numbers: each is a function of a seed and an index.
+//
+// There is no state, so items need not coordinate, and a result does not depend on the target.
+// Give every draw its own index, such as `draws * @index(global) + k`. Not for cryptography.
+
+/// Philox 4x32-10 (Salmon, Moraes, Dror and Shaw, 2011): 128 random bits for a counter and a key.
+fn philox(counter: (u32, u32, u32, u32), key: (u32, u32)) -> (u32, u32, u32, u32) {
+    var (a, b, c, d) = counter;
+    var (key_a, key_c) = key;
+    for _ in 0..10 {
+        let from_a = u64(a) * 0xD2511F53;
+        let from_c = u64(c) * 0xCD9E8D57;
+        (a, b) = (u32(from_c >> 32) ^ b ^ key_a, u32(from_c));
+        (c, d) = (u32(from_a >> 32) ^ d ^ key_c, u32(from_a));
+        key_a += 0x9E3779B9;
+        key_c += 0xBB67AE85;
+    }
+    return (a, b, c, d);
+}
+
+/// The 128 bits of `philox` with `index` as the counter and `seed` as the key, low words first.
+fn random_bits(seed: u64, index: i64) -> (u64, u64) {
+    let (a, b, c, d) = philox((u32(index), u32(index >> 32), 0, 0), (u32(seed), u32(seed >> 32)));
+    return (u64(b) << 32 | u64(a), u64(d) << 32 | u64(c));
+}
+
+/// A number in [0, 1), as in `uniform::<f32>(seed, i)`. `T` is `f32` or `f64`.
+fn uniform<T>(seed: u64, index: i64) -> T {
+    let (bits, _) = random_bits(seed, index);
+    return _unit::<T>(bits);
+}
+
+/// A number from the standard normal distribution. `T` is `f32` or `f64`.
+fn normal<T>(seed: u64, index: i64) -> T {
+    let (first, _) = normal_pair::<T>(seed, index);
+    return first;
+}
+
+/// Two independent standard normal numbers, for little more than the cost of one.
+fn normal_pair<T>(seed: u64, index: i64) -> (T, T) {
+    // The Box-Muller transform.
+    let (radial, angular) = random_bits(seed, index);
+    let radius = sqrt(-2.0 * log(1.0 - _unit::<T>(radial)));
+    let angle = 2.0 * PI * _unit::<T>(angular);
+    return (radius * cos(angle), radius * sin(angle));
+}
+
+/// Sets `out[i]` to `uniform(seed, i)`.
+kernel fill_uniform<T>(out: T[n], seed: u64) over (n) {
+    out[@index(global)] = uniform::<T>(seed, @index(global));
+}
+
+/// Sets `out[i]` to `normal(seed, i)`.
+kernel fill_normal<T>(out: T[n], seed: u64) over (n) {
+    out[@index(global)] = normal::<T>(seed, @index(global));
+}
+
+/// As many of the top bits as `T` holds, as a fraction.
+fn _unit<T>(bits: u64) -> T {
+    if T == f64 {
+        return f64(i64(bits >> 11)) * 0x1.0p-53;
+    } else {
+        return f32(i32(bits >> 40)) * 0x1.0p-24;
+    }
+}
+
+fn _same(got: (u32, u32, u32, u32), want: (u32, u32, u32, u32)) -> bool {
+    let (a, b, c, d) = got;
+    let (e, f, g, h) = want;
+    return a == e && b == f && c == g && d == h;
+}
+
+/// The known answers of the Random123 library.
+@test
+pipeline _philox_gives_the_published_vectors() {
+    let ones = max_of::<u32>();
+    let of_zeros = philox((0, 0, 0, 0), (0, 0));
+    let of_ones = philox((ones, ones, ones, ones), (ones, ones));
+    let of_pi = philox((0x243F6A88, 0x85A308D3, 0x13198A2E, 0x03707344), (0xA4093822, 0x299F31D0));
+    @assert(_same(of_zeros, (0x6627E8D5, 0xE169C58D, 0xBC57AC4C, 0x9B00DBD8)));
+    @assert(_same(of_ones, (0x408F276D, 0x41C83B0E, 0xA20BC7C6, 0x6D5451FD)));
+    @assert(_same(of_pi, (0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0x24126EA1)));
+}
+
+/// Whether the mean and the mean square are within `error` of what they should be.
+fn _has_moments<T>(@const x: T[n], mean: T, square: T, error: T) -> bool {
+    var (sum, squares) = (T(0), T(0));
+    for i in 0..n {
+        sum += x[i];
+        squares += x[i] * x[i];
+    }
+    return abs(sum / T(n) - mean) < error && abs(squares / T(n) - square) < error;
+}
+
+@test
+pipeline _distributions_have_their_moments() {
+    var singles: f32[2000];
+    var doubles: f64[2000];
+    fill_uniform(singles, 1);
+    fill_normal(doubles, 2);
+    @assert(_has_moments(singles, 0.5, 1.0 / 3.0, 0.02));
+    @assert(_has_moments(doubles, 0.0, 1.0, 0.1));
+}
