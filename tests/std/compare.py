@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-# Of all float results, which are the same on every target and with any number of threads. It changes
-# when the library combines values in another order.
+# Of all float results, which are the same on every target and with any number of threads. It
+# changes when the library combines values in another order.
 DIGEST = "deb6fd8757d4663284cf073b9100f70624f95c582ea060e60424152cbc999d6b"
 
 MOST_SHORT_CHUNKS = 4096 * 2048
