@@ -1,8 +1,8 @@
-//! How scalars and structs cross into C functions and PTX entries.
+//! How arguments cross into C functions and kernels.
 
 use super::builder::{Builder, Ty, Val};
 use super::scalar::Arithmetic;
-use crate::ir::{DataType, Type};
+use crate::ir::{Captures, DataType, Function, Space, Type, Variant};
 
 /// A `bool` is passed as a byte, and a 16-bit float as a `float`.
 fn passed_as(ty: Type) -> Type {
@@ -29,7 +29,7 @@ pub fn receive<'c>(
 ) -> Vec<Val<'c>> {
     let b = arithmetic.b;
     let field = |(ty, offset): (Type, u64)| {
-        let stored = b.load(b.byte_offset(argument, offset), b.ty(stored_as(ty)));
+        let stored = b.load(b.byte_offset(argument, offset), b.ty(ty.in_memory()));
         if ty == Type::Bool { b.nonzero(stored) } else { stored }
     };
     match *ty {
@@ -43,13 +43,18 @@ pub fn receive<'c>(
 pub fn spill<'c>(arithmetic: Arithmetic<'_, 'c>, ty: &DataType, leaves: &[Val<'c>]) -> Val<'c> {
     let b = arithmetic.b;
     let memory = b.stack(ty.bytes().max(8), 8);
-    let held_as = if matches!(ty, DataType::Scalar(_)) { passed_as } else { stored_as };
+    let held_as = if matches!(ty, DataType::Scalar(_)) { passed_as } else { Type::in_memory };
     for ((ty, offset), &leaf) in ty.leaves().into_iter().zip(leaves) {
         b.store(b.byte_offset(memory, offset), arithmetic.convert(leaf, ty, held_as(ty)));
     }
     memory
 }
 
-fn stored_as(ty: Type) -> Type {
-    if ty == Type::Bool { Type::U8 } else { ty }
+/// What the host must give to a variant.
+pub fn inputs(function: &Function, variant: &Variant) -> Captures {
+    let mut captures = variant.body.captures(function);
+    captures
+        .buffers
+        .retain(|&buffer| matches!(function[buffer].space, Space::Param { .. } | Space::Temporary));
+    captures
 }

@@ -1,5 +1,7 @@
 //! What host code and kernels share: values on demand, and control flow.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use super::Unit;
@@ -65,7 +67,7 @@ impl<'a, 'c> Body<'a, 'c> {
     /// The address of a buffer. A table is added to the module on first use.
     pub fn base(&self, buffer: Buffer) -> Val<'c> {
         match &self.function[buffer].space {
-            Space::Table(contents) => self.unit.b.data(contents, 64),
+            Space::Table(contents) => self.unit.b.table(contents),
             _ => self.buffers[&buffer],
         }
     }
@@ -263,7 +265,7 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
         let b = self.builder();
         let inits = self.values_for(&repeat.params, &repeat.inits);
         // The body is a region of its own, so the head hands it all that it has computed.
-        let state = std::cell::RefCell::new((self, Vec::new()));
+        let state = RefCell::new((self, Vec::new()));
         let head = |carried: &[Val<'c>]| {
             let (this, handed) = &mut *state.borrow_mut();
             let mark = this.body().learned.len();
@@ -287,13 +289,4 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
         results.truncate(repeat.exits().len());
         results
     }
-}
-
-/// What the host must give to a variant.
-pub fn given(function: &Function, variant: &Variant) -> Captures {
-    let mut captures = variant.body.captures(function);
-    captures
-        .buffers
-        .retain(|&buffer| matches!(function[buffer].space, Space::Param { .. } | Space::Temporary));
-    captures
 }

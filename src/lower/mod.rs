@@ -1,7 +1,7 @@
 //! From a program in worker form to MLIR.
 //!
-//! Lowering is faithful: the transformations have already decided everything. `builder` is the only
-//! part that calls melior, `scalar` and `body` serve all targets, and `cpu`, `gpu` and `host` say
+//! Lowering is faithful: the transformations have already decided everything. `builder` wraps
+//! melior, `scalar` and `body` serve all targets, and `cpu`, `gpu` and `host` say
 //! what each statement does in their kind of code.
 
 mod abi;

@@ -1,6 +1,6 @@
 //! Structured control flow.
 
-use melior::ir::ValueLike;
+use melior::ir::{Region, ValueLike};
 
 use super::{Builder, Ty, Val, types_of};
 
@@ -31,7 +31,7 @@ impl<'c> Builder<'c> {
             then();
             self.op("scf.yield", &[]).done();
         });
-        self.op("scf.if", &[condition]).region(then).region(melior::ir::Region::new()).done();
+        self.op("scf.if", &[condition]).region(then).region(Region::new()).done();
     }
 
     /// What `then` returns if `condition` holds, and else `otherwise`.

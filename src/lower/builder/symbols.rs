@@ -1,17 +1,21 @@
 //! Functions, calls and globals. Each is added to the module the first time that it is needed.
 
+use std::sync::Arc;
+
+use indexmap::IndexSet;
 use melior::dialect::llvm;
 use melior::ir::attribute::{DenseElementsAttribute, FlatSymbolRefAttribute, TypeAttribute};
 use melior::ir::r#type::RankedTensorType;
 use melior::ir::{Attribute, Region};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::{AddressSpace, Builder, Draft, Ty, Val, types_of};
 
 #[derive(Default)]
 pub(super) struct Symbols {
     defined: FxHashSet<String>,
-    data: FxHashMap<(Vec<u8>, u64), String>,
+    strings: IndexSet<String>,
+    tables: Vec<Arc<[u8]>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -217,23 +221,31 @@ impl<'c> Builder<'c> {
         self.global(&global, |draft| draft.zeroed())
     }
 
-    /// The address of constant bytes.
-    pub fn data(&self, contents: &[u8], align: u64) -> Val<'c> {
-        let name = {
-            let data = &mut self.symbols.borrow_mut().data;
-            let count = data.len();
-            data.entry((contents.to_vec(), align))
-                .or_insert_with(|| format!("kcc$data{count}"))
-                .clone()
+    /// The address of a table of constants.
+    pub fn table(&self, contents: &Arc<[u8]>) -> Val<'c> {
+        let number = {
+            let tables = &mut self.symbols.borrow_mut().tables;
+            let is_same = |known: &Arc<[u8]>| Arc::ptr_eq(known, contents) || known == contents;
+            tables.iter().position(is_same).unwrap_or_else(|| {
+                tables.push(contents.clone());
+                tables.len() - 1
+            })
         };
-        let (bytes, space) = (contents.len() as u64, self.data_space);
-        let global = Global { name: &name, bytes, align, linkage: Linkage::Private, space };
-        self.global(&global, |draft| draft.holding(contents))
+        self.constant_bytes(&format!("kcc$data{number}"), contents, 64)
     }
 
     /// A generic pointer to `text`, as C ends it.
     pub fn c_string(&self, text: &str) -> Val<'c> {
-        self.to_space(self.data(&[text.as_bytes(), &[0]].concat(), 1), AddressSpace::Generic)
+        let number = self.symbols.borrow_mut().strings.insert_full(text.to_owned()).0;
+        let address =
+            self.constant_bytes(&format!("kcc$text{number}"), &[text.as_bytes(), &[0]].concat(), 1);
+        self.to_space(address, AddressSpace::Generic)
+    }
+
+    fn constant_bytes(&self, name: &str, contents: &[u8], align: u64) -> Val<'c> {
+        let (bytes, space) = (contents.len() as u64, self.data_space);
+        let global = Global { name, bytes, align, linkage: Linkage::Private, space };
+        self.global(&global, |draft| draft.holding(contents))
     }
 
     fn declare(&self, name: &str, ty: TypeAttribute<'c>) {

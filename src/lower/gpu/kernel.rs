@@ -1,6 +1,7 @@
 //! The names and parameters of PTX entries, on which the kernels and their launcher must agree.
 
 use crate::ir::*;
+use crate::lower::abi;
 
 /// More than this must be asked for at the launch.
 const STATIC_SHARED_BYTES: u64 = 48 << 10;
@@ -58,7 +59,7 @@ impl<'a> Kernel<'a> {
     }
 
     fn internal(function: &Function, name: String, variant: &'a Variant) -> Self {
-        let Captures { values, buffers } = crate::lower::body::given(function, variant);
+        let Captures { values, buffers } = abi::inputs(function, variant);
         let scalar = |value| Parameter::Data(DataType::Scalar(function.ty(value)), vec![value]);
         let params =
             buffers.into_iter().map(Parameter::Array).chain(values.into_iter().map(scalar));

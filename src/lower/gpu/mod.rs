@@ -6,7 +6,7 @@ mod warp;
 
 use melior::dialect::llvm;
 use melior::ir::Attribute;
-use melior::ir::attribute::TypeAttribute;
+use melior::ir::attribute::{IntegerAttribute, TypeAttribute};
 use melior::ir::r#type::FunctionType;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +15,7 @@ use warp::Warp;
 
 use super::atomic::Atomic;
 use super::body::{Body, Lowering};
-use super::builder::{AddressSpace, Aliasing, Builder, Draft, Global, Linkage, Ordering, Val};
+use super::builder::{AddressSpace, Aliasing, Builder, Draft, Global, Linkage, Ordering, Ty, Val};
 use super::message::Format;
 use super::scalar::Processor;
 use super::{Unit, abi, aliasing};
@@ -275,11 +275,11 @@ impl<'a, 'c> Lowering<'a, 'c> for Thread<'a, 'c> {
 
 /// The `i32` index of the thread or the block, which is below `count`.
 fn position<'c>(b: &Builder<'c>, name: &'static str, count: u32) -> Val<'c> {
-    let index = melior::ir::Type::index(b.context);
+    let index = Ty::index(b.context);
     let position = b
         .op(name, &[])
         .with("dimension", b.dialect_attribute("#gpu<dim x>"))
-        .with("upper_bound", melior::ir::attribute::IntegerAttribute::new(index, count.into()))
+        .with("upper_bound", IntegerAttribute::new(index, count.into()))
         .result(index);
     b.cast("arith.index_castui", position, b.integer(32))
 }

@@ -1,11 +1,11 @@
 //! The statements of a pipeline, or of a kernel's checks and launch.
 
-use super::temporaries::Temporaries;
+use super::temporaries::{Temporaries, last_uses};
 use super::{Call, Host, arguments, cuda, processor, threads};
 use crate::ir::*;
 use crate::lower::atomic::Atomic;
 use crate::lower::body::{Body, Lowering};
-use crate::lower::builder::{Builder, Definition, IntTest, Val};
+use crate::lower::builder::{Builder, Definition, IntTest, Val, types_of};
 use crate::lower::message::Format;
 use crate::lower::scalar::Processor;
 use crate::lower::{abi, cpu, gpu};
@@ -23,7 +23,7 @@ impl<'c> Host<'_, 'c> {
         let (b, function) = (self.unit.b, &self.unit.input.program.functions[id.0]);
         let arguments: Vec<_> = [call.address(), depth].into_iter().chain(arguments).collect();
         let name = &format!("{}.host{}", function.name, id.0);
-        let params = &crate::lower::builder::types_of(&arguments);
+        let params = &types_of(&arguments);
         b.function(
             &Definition { name, params, traits: cpu::traits(self.isa), ..Definition::default() },
             |params| {
@@ -74,7 +74,7 @@ impl<'a, 'c> Lowering<'a, 'c> for Code<'a, 'c> {
 
     /// Frees each array after its last use, so that a later one can have its memory.
     fn statements(&mut self, stmts: &'a [Stmt]) {
-        let deaths = super::temporaries::last_uses(stmts);
+        let deaths = last_uses(stmts);
         for (stmt, dying) in stmts.iter().zip(deaths) {
             self.statement(stmt);
             dying.into_iter().for_each(|buffer| self.temporaries.free(buffer));
@@ -301,7 +301,7 @@ impl<'a, 'c> Code<'a, 'c> {
         let variant = &dispatch.variants[position];
         let tasks = self.value(variant.tasks);
         if let Machine::Cpu { isa, task_cost, even } = variant.machine {
-            let captures = crate::lower::body::given(function, variant);
+            let captures = abi::inputs(function, variant);
             let mut fields: Vec<_> =
                 captures.values.iter().map(|&value| self.value(value)).collect();
             fields.extend(captures.buffers.iter().map(|&buffer| self.body.base(buffer)));

@@ -1,7 +1,7 @@
 //! Conversions between scalar types, each rounded once.
 
 use super::{Arithmetic, Processor};
-use crate::ir::Type;
+use crate::ir::{Type, UnaryOp};
 use crate::lower::builder::{FloatTest, IntTest, Ty, Val};
 
 impl<'c> Arithmetic<'_, 'c> {
@@ -71,7 +71,7 @@ impl<'c> Arithmetic<'_, 'c> {
     fn fit_in_f64(self, x: Val<'c>, from: Type) -> Val<'c> {
         let b = self.b;
         let int = |value| b.int_like(x, value);
-        let size = self.unary(crate::ir::UnaryOp::Abs, from, x);
+        let size = self.unary(UnaryOp::Abs, from, x);
         let carried = b.add(b.and(x, int(0x7ff)), int(0x7ff));
         let sticky = b.and(b.or(x, carried), int(!0x7ff));
         b.select(b.compare(IntTest::Below, size, int(1 << 53)), x, sticky)
