@@ -83,7 +83,12 @@ impl Uniformity {
         match function.node(value) {
             Node::Bound => self.bound.get(&value).copied().unwrap_or(Variation::NONE),
             Node::Leaf(
-                Leaf::GlobalIndex(_) | Leaf::LocalIndex(_) | Leaf::PresentRank | Leaf::Lane,
+                Leaf::GlobalIndex(_)
+                | Leaf::LocalIndex(_)
+                | Leaf::PresentRank
+                | Leaf::InGroup
+                | Leaf::Slot
+                | Leaf::Lane,
             ) => Variation::from(value, Level::Item),
             Node::Leaf(Leaf::SubgroupIndex) => Variation::from(value, Level::Subgroup),
             Node::Const(_)

@@ -50,3 +50,17 @@ pipeline two_dimensions() {
     transpose(out, x);
     expect(flat(out), |i| i32(i % 19 * 45 + i / 19));
 }
+
+// Nothing that it stores depends on the item, so only the mask tells the lanes apart.
+@workgroup(3, 5)
+kernel mark_all(out: i32[3, 5 * count], count: i64) over groups(1, count) {
+    let (y, x) = @index(global);
+    out[y, x] = 7;
+}
+
+@test
+pipeline items_that_only_pad_a_group_do_nothing() {
+    var cells: i32[4, 10];
+    mark_all(cells[0..3], 2);
+    for at in 0..40 { @assert(flat(cells)[at] == if at < 30 { 7 } else { 0 }); }
+}
