@@ -44,13 +44,7 @@ impl Console {
                 self.report(&Sources::default(), &[Diagnostic::plain_error(message)])
             }
             Error::Internal { doing, detail } => {
-                let title = format!(
-                    "internal error while {doing}; this is a bug in kcc, not in your program"
-                );
-                let error = Diagnostic::plain_error(title)
-                    .note(detail)
-                    .help("please report it, with the source and the command");
-                self.report(&Sources::default(), &[error]);
+                self.report(&Sources::default(), &[driver::bug_report(doing, detail)])
             }
         }
     }

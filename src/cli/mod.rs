@@ -8,6 +8,7 @@ mod engine;
 mod explain;
 mod fmt;
 mod info;
+mod lsp;
 mod manual;
 pub mod options;
 mod run;
@@ -43,6 +44,7 @@ enum Command {
     Info(info::Info),
     Fmt(fmt::Fmt),
     Explain(explain::Explain),
+    Lsp(lsp::Lsp),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -58,6 +60,7 @@ pub fn main() -> ExitCode {
         Some(Command::Info(command)) => command.execute(&console),
         Some(Command::Fmt(command)) => command.execute(&console),
         Some(Command::Explain(command)) => command.execute(&console),
+        Some(Command::Lsp(command)) => command.execute(),
         Some(Command::Completions(command)) => command.execute(&console),
         Some(Command::Man(command)) => command.execute(),
     });

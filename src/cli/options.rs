@@ -80,7 +80,7 @@ impl Options {
         self.prefix.clone().unwrap_or_else(|| driver::default_prefix(&unit.inputs[0]))
     }
 
-    fn settings(&self) -> Settings {
+    pub fn settings(&self) -> Settings {
         let optimize = self.level != Some(0);
         Settings {
             defines: self.defines.clone(),

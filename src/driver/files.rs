@@ -5,12 +5,21 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Diagnostic, codes};
 use crate::emit::interface::unique_name;
 use crate::frontend::{LoadedModule, Loader};
 
 const SOURCE_BYTES_LIMIT: u64 = 64 << 20;
+
+/// Texts that stand in for files, such as an editor's buffers, by [`identity`].
+pub type Unsaved<'a> = FxHashMap<&'a Path, &'a str>;
+
+/// The same for all paths to one file, which need not exist yet.
+pub fn identity(path: &Path) -> PathBuf {
+    super::output::resolve(path).unwrap_or_else(|_| path.to_owned())
+}
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Diagnostic> {
     fs::read(path).map_err(|cause| cannot_read(path, cause))
@@ -44,19 +53,19 @@ fn cannot_read(path: &Path, cause: io::Error) -> Diagnostic {
 /// Looks beside the file that has the `use`, then beside the root file, then in each `-I` folder.
 pub struct FileLoader<'a> {
     folders: &'a [PathBuf],
+    unsaved: &'a Unsaved<'a>,
     /// By the name that diagnostics show. The root file is the first.
     files: IndexMap<String, Found>,
 }
 
 struct Found {
     path: PathBuf,
-    /// The same for all paths to one file.
     identity: PathBuf,
 }
 
 impl<'a> FileLoader<'a> {
-    pub fn new(root: &Path, folders: &'a [PathBuf]) -> FileLoader<'a> {
-        let mut loader = FileLoader { folders, files: IndexMap::new() };
+    pub fn new(root: &Path, folders: &'a [PathBuf], unsaved: &'a Unsaved) -> FileLoader<'a> {
+        let mut loader = FileLoader { folders, unsaved, files: IndexMap::new() };
         loader.name_of(root);
         loader
     }
@@ -65,12 +74,12 @@ impl<'a> FileLoader<'a> {
         self.files.keys().next().expect("the root is always there")
     }
 
-    pub fn into_paths(self) -> Vec<PathBuf> {
-        self.files.into_values().map(|found| found.path).collect()
+    pub fn into_paths(self) -> IndexMap<String, PathBuf> {
+        self.files.into_iter().map(|(name, found)| (name, found.path)).collect()
     }
 
     fn name_of(&mut self, path: &Path) -> String {
-        let identity = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let identity = identity(path);
         if let Some((name, _)) = self.files.iter().find(|(_, found)| found.identity == identity) {
             return name.clone();
         }
@@ -88,11 +97,15 @@ impl Loader for FileLoader<'_> {
         let folders = beside.chain(self.folders.iter().map(PathBuf::as_path));
         let mut candidates: Vec<_> = folders.map(|folder| folder.join(&relative)).collect();
         candidates.dedup();
-        let Some(found) = candidates.iter().find(|candidate| candidate.exists()) else {
+        let unsaved = |path: &Path| self.unsaved.get(&*identity(path));
+        let Some(found) = candidates.iter().find(|it| it.exists() || unsaved(it).is_some()) else {
             let tried = candidates.iter().map(|candidate| format!("`{}`", candidate.display()));
             return Err(format!("there is no {}", tried.collect::<Vec<_>>().join(" or ")));
         };
-        let text = read_source(found).map_err(|diagnostic| diagnostic.title)?;
+        let text = match unsaved(found) {
+            Some(&text) => text.to_owned(),
+            None => read_source(found).map_err(|diagnostic| diagnostic.title)?,
+        };
         Ok(LoadedModule { name: self.name_of(found), text })
     }
 }

@@ -8,18 +8,20 @@ mod stage;
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexMap;
+
 use crate::diagnostic::Diagnostic;
 use crate::emit::backend::InternalError;
 use crate::ir::Program;
-use crate::source::Sources;
+use crate::source::{FileId, Sources};
 use crate::target::BackendOptions;
 use crate::{frontend, transform};
 
 pub use compile::{Compiled, Output, OutputKind, compile, describe};
-pub use files::{read_bytes, read_source};
+pub use files::{Unsaved, identity, read_bytes, read_source};
 pub use output::{OutputFile, cannot_write, same_file, write_all};
 pub use prefix::{default_prefix, is_c_name};
-pub use stage::{STACK_BYTES, guarded, stage};
+pub use stage::{STACK_BYTES, bug_report, caught, guarded, stage};
 
 #[derive(Debug)]
 pub enum Error {
@@ -74,31 +76,52 @@ pub struct Unit {
     pub options: BackendOptions,
 }
 
+/// What checking a file found, with errors or without.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub sources: Sources,
+    pub root: FileId,
+    pub checked: frontend::Checked,
+    /// The files that were read, by their names in `sources`, the root first.
+    pub paths: IndexMap<String, PathBuf>,
+}
+
 /// Reads and checks a file and all that it uses.
 pub fn check(path: &Path, settings: &Settings) -> Result<Unit, Error> {
-    let text = read_source(path)?;
-    let mut loader = files::FileLoader::new(path, &settings.module_folders);
-    let mut sources = Sources::default();
-    let root = sources.add(loader.root_name(), &text, false);
-    let options = frontend::Options {
-        defines: settings.defines.clone(),
-        fast_math: settings.fast_math,
-        target: settings.backend.target.clone(),
-        index: false,
-    };
-    let frontend::Checked { program, mut diagnostics, .. } =
-        stage("checking", || frontend::check(&mut sources, root, &mut loader, &options));
-    if let Some(program) = program.as_ref().filter(|_| settings.check_fusion) {
-        diagnostics.extend(stage("checking `@fuse`", || transform::fusion::check_demands(program)));
-    }
+    let Findings { sources, checked, paths, .. } =
+        examine(path, &read_source(path)?, None, settings);
+    let frontend::Checked { program, diagnostics, .. } = checked;
     match program {
         Some(program) if !diagnostics.iter().any(Diagnostic::is_error) => Ok(Unit {
             program,
             sources,
             warnings: diagnostics,
-            inputs: loader.into_paths(),
+            inputs: paths.into_values().collect(),
             options: settings.backend.clone(),
         }),
         _ => Err(Error::Rejected { sources, diagnostics }),
     }
+}
+
+/// Checks `text` as the contents of the file `path`. An `editor` gives its buffers, and gets the
+/// index.
+pub fn examine(path: &Path, text: &str, editor: Option<&Unsaved>, settings: &Settings) -> Findings {
+    let no_buffers = Unsaved::default();
+    let unsaved = editor.unwrap_or(&no_buffers);
+    let mut loader = files::FileLoader::new(path, &settings.module_folders, unsaved);
+    let mut sources = Sources::default();
+    let root = sources.add(loader.root_name(), text, false);
+    let options = frontend::Options {
+        defines: settings.defines.clone(),
+        fast_math: settings.fast_math,
+        target: settings.backend.target.clone(),
+        index: editor.is_some(),
+    };
+    let mut checked =
+        stage("checking", || frontend::check(&mut sources, root, &mut loader, &options));
+    if let Some(program) = checked.program.as_ref().filter(|_| settings.check_fusion) {
+        let unmet = stage("checking `@fuse`", || transform::fusion::check_demands(program));
+        checked.diagnostics.extend(unmet);
+    }
+    Findings { sources, root, checked, paths: loader.into_paths() }
 }

@@ -63,7 +63,7 @@ fn stage(file: &OutputFile) -> io::Result<(TempPath, PathBuf)> {
 }
 
 /// The file that writing to `path` would change, through all symbolic links. It need not exist.
-fn resolve(path: &Path) -> io::Result<PathBuf> {
+pub fn resolve(path: &Path) -> io::Result<PathBuf> {
     match fs::canonicalize(path) {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
             let path = std::path::absolute(path)?;

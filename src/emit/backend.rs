@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::description::Description;
+use super::description::{Description, NOTE_OWNER, NOTE_SECTION, NOTE_TYPE};
 use super::interface::Interface;
 use super::llvm::{Machine, Toolchain};
 use super::ptx;
@@ -58,14 +58,6 @@ impl fmt::Display for InternalError {
 }
 
 impl std::error::Error for InternalError {}
-
-/// The ELF note that holds an object's description.
-pub const NOTE_SECTION: &str = ".note.kcc";
-pub const NOTE_OWNER: &str = "kcc";
-pub const NOTE_TYPE: u32 = 1;
-
-/// Starts the line of PTX that holds its description.
-pub const PTX_DESCRIPTION_MARK: &str = "// kcc-description: ";
 
 pub fn compile(request: &Request) -> Result<Artifacts, InternalError> {
     let Request { program, sources, options, wanted, .. } = *request;

@@ -2,8 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::backend::PTX_DESCRIPTION_MARK;
-use super::description::{Description, Entry, Export};
+use super::description::{Description, Entry, Export, PTX_DESCRIPTION_MARK};
 
 /// Puts the description first, and above each export's entry how to launch it.
 pub fn annotate(ptx: &str, description: &Description) -> String {

@@ -10,6 +10,7 @@ mod hosts;
 mod library;
 mod limits;
 mod manual;
+mod lsp;
 mod packaging;
 mod races;
 mod run;
@@ -34,6 +35,7 @@ fn main() {
         description::trials(),
         formatting::trials(),
         fusion::trials(),
+        lsp::trials(),
         races::trials(),
         running::trials(),
         manual::trials(),

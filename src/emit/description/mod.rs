@@ -2,17 +2,28 @@
 //!
 //! These types are the JSON format. Fields may be added; any other change needs a new [`FORMAT`].
 
+#[cfg(feature = "llvm")]
 mod describe;
+#[cfg(feature = "llvm")]
 mod expression;
 mod read;
 mod table;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "llvm")]
 pub use describe::describe;
 pub use read::{ReadError, read};
 
 pub const FORMAT: u32 = 1;
+
+/// The ELF note that holds an object's description.
+pub const NOTE_SECTION: &str = ".note.kcc";
+pub const NOTE_OWNER: &str = "kcc";
+pub const NOTE_TYPE: u32 = 1;
+
+/// Starts the line of PTX that holds its description.
+pub const PTX_DESCRIPTION_MARK: &str = "// kcc-description: ";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Description {

@@ -8,8 +8,7 @@ use object::{Endianness, archive, elf};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
-use super::{Description, FORMAT, Struct};
-use crate::emit::backend::{NOTE_OWNER, NOTE_TYPE, PTX_DESCRIPTION_MARK};
+use super::{Description, FORMAT, NOTE_OWNER, NOTE_TYPE, PTX_DESCRIPTION_MARK, Struct};
 use crate::emit::interface::unique_name;
 
 #[derive(Debug, PartialEq)]

@@ -1,0 +1,2 @@
+setlocal commentstring=//\ %s comments=:///,://
+setlocal expandtab shiftwidth=4 smartindent

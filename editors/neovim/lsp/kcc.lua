@@ -1,0 +1,5 @@
+return {
+  cmd = { "kcc", "lsp" },
+  filetypes = { "kcc" },
+  root_markers = { ".git" },
+}

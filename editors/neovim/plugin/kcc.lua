@@ -1,0 +1,2 @@
+vim.filetype.add({ extension = { k = "kcc" } })
+vim.lsp.enable("kcc")
