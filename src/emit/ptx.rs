@@ -17,7 +17,12 @@ pub fn annotate(ptx: &str, description: &Description) -> String {
         if let Some((export, entry)) = name.and_then(|name| entries.get(name)) {
             text += &instructions(export, entry);
         }
-        text += line;
+        if line.starts_with("\t.file\t") {
+            // The assembler ends a string at any quote, escaped or not.
+            text += &line.replace(r"\\", r"\134").replace(r#"\""#, r"\042");
+        } else {
+            text += line;
+        }
         text.push('\n');
     }
     text

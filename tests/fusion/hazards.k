@@ -76,7 +76,7 @@ pipeline transposed_in_place(out: i64[n, n], x: i64[n, n]) {
 }
 
 /// launches 2
-pipeline shifted_view(out: i64[n], x: i64[n + 1]) {
+pipeline shifted_view(out: i64[n], x: i64[n + 1], n: i64) {
     let tail = x[1..n + 1];
     each(n, |i| { x[i] += 1; });
     each(n, |i| { out[i] = tail[i]; });
@@ -102,14 +102,14 @@ pipeline atomics_that_commute(bins: i64[4], @const x: i64[n]) {
 }
 
 /// launches 2
-pipeline host_reads_between(x: i64[n + 1]) {
+pipeline host_reads_between(x: i64[n + 1], n: i64) {
     each(n + 1, |i| { x[i] += 1; });
     let first = x[0];
     each(n + 1, |i| { x[i] += first; });
 }
 
 /// launches 2
-pipeline host_writes_between(out: i64[n + 1], x: i64[n + 1]) {
+pipeline host_writes_between(out: i64[n + 1], x: i64[n + 1], n: i64) {
     each(n + 1, |i| { out[i] = x[i]; });
     x[0] = 77;
     each(n + 1, |i| { out[i] += x[i]; });

@@ -85,7 +85,7 @@ pipeline input_is_overwritten(x: f32[n]) {
 }
 
 /// launches 2, in memory 1
-pipeline host_changes_the_input(out: f32[n + 1], x: f32[n + 1]) {
+pipeline host_changes_the_input(out: f32[n + 1], x: f32[n + 1], n: i64) {
     var t: f32[n + 1];
     blur(t, x);
     x[0] = 77.0;

@@ -16,7 +16,8 @@ kernel swap(out: i64[64], mask: i64, level: i64) over groups(1) {
 
 pipeline swapped(mask: i64, level: i64) {
     var out: i64[64];
-    swap(out, mask, level);
+    out[0] = mask;
+    swap(out, out[0], level);
     @assert(out[5] == 5 ^ mask);
 }
 

@@ -18,7 +18,8 @@ kernel relay(data: i64[2], flags: i32[8], last: i64, release: i64, acquire: i64)
             data[0] = 42;
         } else {
             while atomic_load(flags[i - 1]) == 0 {}
-            fence(acquire);
+            // This also comes before the item's own store, so it must not be the wider one.
+            fence(if i == last { acquire } else { min(acquire, release) });
         }
         if i == last { data[1] = data[0]; }
         fence(release);

@@ -80,3 +80,18 @@ pipeline the_next_call_works() {
     object_before_a_barrier(256);
     @assert(out[299] == -100);
 }
+
+@workgroup(4)
+kernel give_up(out: i64[4], rounds: i64) over groups(1) {
+    for round in 0..rounds {
+        out[@index(local)] += round;
+        @assert(false);
+    }
+}
+
+//~ FAILS certain_failure_in_a_loop ASSERTION
+@test
+pipeline certain_failure_in_a_loop() {
+    var out: i64[4];
+    give_up(out, 20);
+}

@@ -193,7 +193,7 @@ fn bytes_depend_on_neither_folder_nor_line_endings(scratch: &Scratch) {
 }
 
 fn any_stem_gives_c_names(scratch: &Scratch) {
-    for (file, symbol) in [("2d-blur.k", "_2d_blur_saxpy"), ("é \"%s\"\n.v2.k", "________v2_saxpy")]
+    for (file, symbol) in [("2d-blur.k", "_2d_blur_saxpy"), ("é \"%s\"\n.v2.k", "____s___v2_saxpy")]
     {
         scratch.write(file, SAXPY);
         Done::of(scratch.command(KCC).args([file, "-o", "k.h", "-o", "k.a"])).succeeds();

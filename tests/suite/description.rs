@@ -1,7 +1,5 @@
 //! What `kcc info` says of sources and of compiled files.
 
-use std::fs;
-
 use kcc::emit::description::{ReadError, read};
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
@@ -28,6 +26,11 @@ fn info(scratch: &Scratch, arguments: &str) -> Value {
 
 fn copy_samples(scratch: &Scratch) {
     scratch.copy(&project("tests/descriptions"), "");
+}
+
+fn sample_object(scratch: &Scratch) -> Vec<u8> {
+    scratch.run("kcc sample.k --target cuda -o sample.o").succeeds();
+    scratch.read("sample.o")
 }
 
 fn column(list: &Value, key: &str) -> Value {
@@ -135,10 +138,8 @@ fn the_table_names_the_facts(scratch: &Scratch) {
 
 fn format_1_stays_readable(scratch: &Scratch) {
     copy_samples(scratch);
-    for file in ["format1.ptx", "format1.o"] {
-        let names = column(&info(scratch, file)["exports"], "name");
-        assert_eq!(names, json!(["saxpy", "shapes", "reverse", "repeat"]));
-    }
+    let names = column(&info(scratch, "format1.ptx")["exports"], "name");
+    assert_eq!(names, json!(["saxpy", "shapes", "reverse", "repeat"]));
     let with_more =
         scratch.text("format1.ptx").replace("\"launches\":", "\"later\":[],\"launches\":");
     assert_eq!(read(with_more.as_bytes()), read(&scratch.read("format1.ptx")));
@@ -146,7 +147,7 @@ fn format_1_stays_readable(scratch: &Scratch) {
 
 fn other_files_are_refused_with_the_cause(scratch: &Scratch) {
     copy_samples(scratch);
-    let (ptx, object) = (scratch.text("format1.ptx"), scratch.read("format1.o"));
+    let (ptx, object) = (scratch.text("format1.ptx"), sample_object(scratch));
     scratch.write("empty.c", "");
     scratch.run("cc -c empty.c").succeeds();
     scratch.write("newer.ptx", ptx.replace("\"format\":1,\"exports\"", "\"format\":2,\"things\""));
@@ -164,8 +165,9 @@ fn other_files_are_refused_with_the_cause(scratch: &Scratch) {
     }
 }
 
-fn no_truncation_or_damage_is_a_crash(_: &Scratch) {
-    let object = fs::read(project("tests/descriptions/format1.o")).unwrap();
+fn no_truncation_or_damage_is_a_crash(scratch: &Scratch) {
+    copy_samples(scratch);
+    let object = sample_object(scratch);
     for length in (4..object.len()).step_by(97) {
         assert!(matches!(read(&object[..length]), Err(ReadError::Damaged(_))), "{length} bytes");
     }

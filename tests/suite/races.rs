@@ -36,7 +36,8 @@ fn every_deleted_barrier_is_missed(scratch: &Scratch) {
     let (mut barriers, mut proved) = (0, 0);
     for (name, inputs) in WORKLOADS {
         let source =
-            fs::read_to_string(project(&format!("bench/workloads/{name}/{name}.k"))).unwrap();
+            fs::read_to_string(project(&format!("bench/workloads/standard/{name}/{name}.k")))
+                .unwrap();
         inputs.iter().for_each(|(name, shape)| write_countdown(scratch, name, shape));
         let arguments: String =
             inputs.iter().map(|(name, _)| format!(" {name}={name}.npy")).collect();

@@ -255,11 +255,13 @@ impl<'a, 'c> Lowering<'a, 'c> for Thread<'a, 'c> {
                     Vec::new()
                 });
             }
-            Op::Check { ok, mask, failure } => b.return_if(self.failing(*ok, *mask), || {
-                let format =
-                    self.scoped(|this| Format::failure(this, stmt.site, &failure.message, None));
-                report::fail(self.body.unit, self.body.function.user_span(stmt.site), &format);
-            }),
+            Op::Check { ok, mask, failure } => {
+                b.when(b.expect(self.failing(*ok, *mask), false), || {
+                    let format = self
+                        .scoped(|this| Format::failure(this, stmt.site, &failure.message, None));
+                    report::fail(self.body.unit, self.body.function.user_span(stmt.site), &format);
+                })
+            }
             Op::Barrier(Level::Group) => b.op("gpu.barrier", &[]).done(),
             Op::Barrier(_) => self.warp.barrier(),
             Op::Fence(scope) => b

@@ -50,7 +50,7 @@ impl<'a, 'c> Driver<'a, 'c> {
             let status = b.select(b.equals(error, ERROR_OUT_OF_MEMORY), no_memory, device);
             Call::at(b, call).fail_with(
                 status,
-                b.c_string("%s failed with %s (%d)"),
+                b.c_string("CUDA's %s failed with %s (%d)"),
                 &[function, name, error],
             );
             None
