@@ -7,6 +7,7 @@ use super::hoist_checks::hoist_checks;
 use super::registers::promote_private_arrays;
 use super::remarks::remark_on_checks;
 use super::simplify::{simplify, simplify_lanes, simplify_value};
+use super::strided::split_strided_loops;
 use super::unroll::{Unrolling, unroll};
 use super::version::{Versions, version};
 use crate::analysis::facts::Facts;
@@ -132,7 +133,17 @@ impl<'a> Kernel<'a> {
             false => Versions::single(self.function, body),
         };
         remark_on_checks(self.function, &versions.fast, self.remarks);
-        self.map_versions(versions, |kernel, body, _| kernel.with_fills(body, grid, how))
+        self.map_versions(versions, |kernel, body, is_fast| {
+            let mut body = kernel.with_fills(body, grid, how);
+            if is_fast
+                && kernel.options.optimize
+                && split_strided_loops(kernel.function, kernel.facts, &mut body)
+            {
+                body = simplify(kernel.function, kernel.facts, body);
+                body = kernel.improve(body, how.unrolling);
+            }
+            body
+        })
     }
 
     /// Applies `step` to each version, and tells it whether that is the fast one.

@@ -22,6 +22,7 @@ mod regions;
 mod registers;
 mod remarks;
 mod simplify;
+mod strided;
 mod unroll;
 mod version;
 

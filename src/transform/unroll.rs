@@ -202,36 +202,3 @@ fn copy_for(function: &mut Function, range: &For, rounds: usize, site: Site) -> 
     }
     all
 }
-
-/// Makes each round of a small innermost loop over constants do the work of several, so that the
-/// loads of neighbouring rounds can become one. The result is to be simplified.
-pub fn unroll_partly(function: &mut Function, body: &mut Block) {
-    const FACTOR: i128 = 4;
-    body.walk_mut(&mut |stmt| {
-        let Op::For(range) = &mut stmt.op else { return };
-        let bounds = [range.lo, range.hi, range.step].map(|bound| function.as_int(bound));
-        let [Some(lo), Some(hi), Some(1)] = bounds else { return };
-        let is_plain = !range.body.any(&|op| !op.blocks().is_empty() || op.meeting().is_some());
-        if !is_plain
-            || range.guard.is_some()
-            || lo % FACTOR != 0
-            || hi % FACTOR != 0
-            || size(function, &range.body, &[range.index]) > 64
-        {
-            return;
-        }
-        let round = function.bind(Type::I64);
-        let first = function.binary_int(BinaryOp::Mul, round, FACTOR as i64);
-        let mut all = Block::yielding(range.params.clone());
-        for offset in 0..FACTOR as i64 {
-            let mut copier = Copier::default();
-            copier.replace(range.index, function.binary_int(BinaryOp::Add, first, offset));
-            copier.replace_all(&range.params, &all.yields);
-            let copy = copier.block(function, &range.body);
-            all.stmts.extend(copy.stmts);
-            all.yields = copy.yields;
-        }
-        [range.lo, range.hi] = [lo, hi].map(|bound| function.int((bound / FACTOR) as i64));
-        (range.index, range.body) = (round, all);
-    });
-}

@@ -4,6 +4,7 @@ mod blocks;
 mod cost;
 mod memory;
 mod plan;
+mod rounds;
 mod runs;
 
 use self::plan::Plan;
@@ -14,7 +15,7 @@ use super::lanes::tiles::promote_tiles;
 use super::mapping::Mapping;
 use super::narrow::narrow;
 use super::place::place;
-use super::unroll::{Unrolling, unroll_partly};
+use super::unroll::Unrolling;
 use super::version::Versions;
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
@@ -82,7 +83,7 @@ fn in_threads(kernel: &mut Kernel, plan: &Plan, versions: Versions) -> Versions 
             return with_mapping(kernel, &body, mapping, together).0;
         }
         if kernel.options.optimize {
-            unroll_partly(kernel.function, &mut body);
+            rounds::merge_rounds(kernel.function, &mut body);
         }
         let mut trials: Vec<_> = plan
             .candidates
