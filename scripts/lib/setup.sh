@@ -62,6 +62,12 @@ build_kcc() {
     export KCC="$TARGET/${1:-debug}/kcc"
 }
 
+# Builds the test suite with these options of Cargo's, and prints its path.
+build_suite() {
+    cargo test --locked --test suite --no-run --message-format json-render-diagnostics "$@" |
+        sed -n 's|.*"executable":"\([^"]*/suite-[^"]*\)".*|\1|p' | grep .
+}
+
 # Puts Python with NumPy, ruff and mypy, and NVIDIA's ptxas, first on the PATH.
 use_python_tools() {
     tools=$TARGET/venv

@@ -1,9 +1,11 @@
 """Compiles the GPU tests into a folder that can run them without kcc."""
 
 import argparse
+import os
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -17,14 +19,12 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     options = parser.parse_args()
     folder: Path = options.folder
+    commands: list[list[str | Path]] = []
 
     def kcc(source: Path, output: Path, *flags: str | Path) -> None:
-        command = [options.kcc, source, "--target", "cuda", "-o", output, *flags]
-        if subprocess.run(command, check=False).returncode:
-            raise SystemExit(f"could not compile {source}")
+        commands.append([options.kcc, source, "--target", "cuda", "-o", output, *flags])
 
     cases = folder / "cases"
-    shutil.rmtree(cases, ignore_errors=True)
     cases.mkdir(parents=True)
     for source in sorted(source for pattern in SOURCES for source in ROOT.glob(pattern)):
         text, tests = re.subn(r"(?m)^@test\b", "/* test */", source.read_text())
@@ -48,6 +48,10 @@ def main() -> None:
     for program in *(ROOT / "examples/hosts/ptx").glob("*.py"), HERE / "run.py", HERE / "hosts.py":
         shutil.copy(program, folder)
     shutil.copy(ROOT / "tests/suite/differential/runner.c", folder)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        statuses = list(pool.map(subprocess.call, commands))
+    if failed := [command for command, status in zip(commands, statuses, strict=True) if status]:
+        raise SystemExit("\n".join(f"could not compile {command[1]}" for command in failed))
 
 
 if __name__ == "__main__":

@@ -2,12 +2,11 @@
 """Runs the tests that `build.py` left in this folder, or those whose names hold an argument."""
 
 import ctypes
-import gzip
 import os
 import re
+import shutil
 import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +15,7 @@ from driver import Gpu
 
 HERE = Path(__file__).resolve().parent
 RUNNER = HERE / "runner"
+FAILURES = HERE / "failures"
 SECONDS_LIMIT = 120
 STATUSES = "OK BAD_ARGUMENT OVERLAP OUT_OF_BOUNDS ARITHMETIC ASSERTION NO_MEMORY DEVICE"
 CUDA_ERROR_ASSERT = 710
@@ -46,6 +46,7 @@ class Case:
         expected = {line for choices in self.lines for line in choices}
         unexpected = [line for line in done.stdout.splitlines() if line not in expected]
         output = "\n".join([*unexpected, done.stderr])[-1500:]
+        output += "".join(map(save_test_file, missing[:1]))
         return f"{self.name}: exit status {done.returncode}, missing {missing[:3]}\n{output}"
 
 
@@ -65,12 +66,17 @@ def call(library_path: str, names: list[str]) -> None:
 
 def run_batch(stem: str) -> None:
     """Makes the calls of a batch of generated programs, and prints what each left."""
-    library, calls = (
-        gzip.decompress(Path(stem + end).read_bytes()) for end in (".so.gz", ".calls.gz")
-    )
-    with tempfile.NamedTemporaryFile(suffix=".so") as file:
-        Path(file.name).write_bytes(library)
-        subprocess.run([RUNNER, "cuda", file.name], input=calls, check=True)
+    with Path(stem + ".calls").open() as calls:
+        subprocess.run([RUNNER, "cuda", stem + ".so"], stdin=calls, check=True)
+
+
+def save_test_file(line: str) -> str:
+    """Keeps the test file of the generated call that should have printed `line`, if there is one."""
+    if not (label := re.match(r"result (\w+)/(\d+) ", line)):
+        return ""
+    FAILURES.mkdir(exist_ok=True)
+    kept = shutil.copy(HERE / "generated" / f"{label[1]}_{label[2]}.k", FAILURES)
+    return f"\nTo repeat it: kcc test --target cuda {kept}"
 
 
 def batch_case(expected: Path) -> Case:

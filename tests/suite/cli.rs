@@ -140,7 +140,7 @@ fn a_full_disk_keeps_the_outputs(scratch: &Scratch) {
 fn a_failing_linker_keeps_the_outputs(scratch: &Scratch) {
     scratch.write("k.k", SAXPY);
     scratch.write("k.h", "precious");
-    let mut command = scratch.command(KCC);
+    let mut command = scratch.command(&*KCC);
     command.args(["k.k", "-o", "k.h", "-o", "k.so"]).env("PATH", scratch.path(""));
     Done::of(&mut command).exits(1).says("cannot run `cc`");
     assert_eq!(scratch.text("k.h"), "precious");
@@ -176,7 +176,7 @@ fn bytes_depend_on_neither_folder_nor_line_endings(scratch: &Scratch) {
     scratch.write(odd.join("k.k"), format!("\u{feff}{}", SAXPY.trim_end().replace('\n', "\r\n")));
     for (target, extensions) in [("cpu", &EVERY_OUTPUT[..]), ("cuda", &["ptx", "so", "mlir"])] {
         let names: Vec<_> = extensions.iter().map(|extension| format!("k.{extension}")).collect();
-        let (mut inside, mut outside) = (scratch.command(KCC), scratch.command(KCC));
+        let (mut inside, mut outside) = (scratch.command(&*KCC), scratch.command(&*KCC));
         inside.current_dir(&clean).args(["k.k", "--target", target]);
         outside.arg(odd.join("k.k")).args(["--target", target]);
         for name in &names {
@@ -196,7 +196,7 @@ fn any_stem_gives_c_names(scratch: &Scratch) {
     for (file, symbol) in [("2d-blur.k", "_2d_blur_saxpy"), ("é \"%s\"\n.v2.k", "____s___v2_saxpy")]
     {
         scratch.write(file, SAXPY);
-        Done::of(scratch.command(KCC).args([file, "-o", "k.h", "-o", "k.a"])).succeeds();
+        Done::of(scratch.command(&*KCC).args([file, "-o", "k.h", "-o", "k.a"])).succeeds();
         scratch.write(
             "main.c",
             format!("#include \"k.h\"\nint main(void) {{ return {symbol}(0, 0, 0, 0); }}"),
@@ -219,7 +219,7 @@ fn modules_are_found_and_listed_for_make(scratch: &Scratch) {
     scratch.write("my $lib #1/deep/far.k", "use near; const B = A;");
     scratch.run("kcc check src/k.k").exits(1).says("src/deep/far.k");
     let args = ["src/k.k", "-o", "k.h", "-o", "k.rs", "--depfile", "k.d", "-I", "my $lib #1"];
-    Done::of(scratch.command(KCC).args(args)).succeeds();
+    Done::of(scratch.command(&*KCC).args(args)).succeeds();
     let far = r"my\ $$lib\ \#1/deep/far.k";
     let rules = format!("k.h k.rs: src/k.k src/near.k {far}\n\nsrc/near.k:\n\n{far}:\n");
     assert_eq!(scratch.text("k.d"), rules);
@@ -255,7 +255,7 @@ fn an_interrupt_leaves_whole_outputs(scratch: &Scratch) {
     let whole = scratch.read("k.o");
     for seconds in ["0.005", "0.02", "0.05", "0.1", "0.2"] {
         scratch.write("k.o", "precious");
-        scratch.run(&format!("timeout -s INT {seconds} {KCC} k.k -o k.o"));
+        scratch.run(&format!("timeout -s INT {seconds} {} k.k -o k.o", *KCC));
         assert!([&whole[..], b"precious"].contains(&&scratch.read("k.o")[..]), "after {seconds} s");
     }
 }
@@ -277,7 +277,7 @@ fn users_text_stays_text(scratch: &Scratch) {
     );
     scratch.write(&file, source);
     let kcc =
-        |words: &str| Done::of(scratch.command(KCC).arg(&file).args(words.split(' '))).succeeds();
+        |words: &str| Done::of(scratch.command(&*KCC).arg(&file).args(words.split(' '))).succeeds();
     kcc("--prefix p_ -g -o k.o -o k.h -o k.s -o k.rs -o k.py");
     scratch.write(
         "main.c",

@@ -142,7 +142,7 @@ fn cmake_example(scratch: &Scratch) {
         "examples/hosts/cmake",
         "-B",
         "build",
-        &format!("-DKCC_EXECUTABLE={KCC}"),
+        &format!("-DKCC_EXECUTABLE={}", *KCC),
     ]);
     Done::of(&mut configure).succeeds();
     build_and_edit(scratch, || scratch.run("cmake --build build"), "build/host");

@@ -16,7 +16,7 @@ pub fn trials() -> Vec<Trial> {
         for (way, flags) in [("interpreted", "--check"), ("native", "--arch native")] {
             let (name, path) = (format!("library::{}::{way}", stem(&path)), path.clone());
             trials.push(trial(name, move |scratch| {
-                let mut kcc = scratch.command(KCC);
+                let mut kcc = scratch.command(&*KCC);
                 let done = Done::of(kcc.arg("test").arg(path).args(flags.split(' '))).succeeds();
                 assert_eq!(done.stderr, "");
             }));
@@ -53,6 +53,6 @@ fn benchmarks_are_accepted(scratch: &Scratch) {
     let workloads = sets.iter().flat_map(|set| entries(set));
     let mut sources: Vec<PathBuf> = workloads.map(|it| it.join(stem(&it) + ".k")).collect();
     sources.extend(["bench/library", "bench/launch"].into_iter().flat_map(kernel_files));
-    let done = Done::of(scratch.command(KCC).arg("check").args(sources)).succeeds();
+    let done = Done::of(scratch.command(&*KCC).arg("check").args(sources)).succeeds();
     assert_eq!(done.stderr, "");
 }

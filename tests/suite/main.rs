@@ -18,9 +18,17 @@ mod running;
 mod stress;
 mod support;
 
+use std::env;
+use std::path::Path;
+use std::process::ExitCode;
+
 use libtest_mimic::Arguments;
 
-fn main() {
+fn main() -> ExitCode {
+    // Under this name it is the compiler, so one file carries both to a larger machine.
+    if env::args_os().next().is_some_and(|name| Path::new(&name).ends_with("kcc")) {
+        return kcc::cli::main();
+    }
     // The longest come first, so that no core waits for them at the end.
     let groups = [
         differential::trials(),
@@ -40,5 +48,5 @@ fn main() {
         running::trials(),
         manual::trials(),
     ];
-    libtest_mimic::run(&Arguments::from_args(), groups.into_iter().flatten().collect()).exit();
+    libtest_mimic::run(&Arguments::from_args(), groups.into_iter().flatten().collect()).exit_code()
 }

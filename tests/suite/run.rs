@@ -43,7 +43,7 @@ fn does_as_its_comments_say(scratch: &Scratch, path: &Path, flags: &str) {
     let source = fs::read_to_string(path).unwrap();
     let expected: Vec<_> =
         marks(&source, "FAILS").map(|mark| mark.split_once(' ').unwrap()).collect();
-    let done = Done::of(scratch.command(KCC).arg("test").arg(path).args(flags.split(' ')));
+    let done = Done::of(scratch.command(&*KCC).arg("test").arg(path).args(flags.split(' ')));
     let Done { stdout, stderr, .. } = done.exits(i32::from(!expected.is_empty()));
     let failures = stdout.lines().filter_map(|line| {
         let (name, reason) = line.strip_prefix("FAILED ")?.split_once(':')?;
@@ -62,7 +62,7 @@ fn does_as_its_comments_say(scratch: &Scratch, path: &Path, flags: &str) {
 fn assembles(scratch: &Scratch, path: &Path) {
     // Without the attribute, a test is an export.
     scratch.write("case.k", fs::read_to_string(path).unwrap().replace("@test", ""));
-    let mut kcc = scratch.command(KCC);
+    let mut kcc = scratch.command(&*KCC);
     Done::of(
         kcc.args(["case.k", "-o", "case.ptx", "-o", "case.o", "-I"]).arg(path.parent().unwrap()),
     )

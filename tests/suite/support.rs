@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::{env, fs, thread};
 
 use kcc::diagnostic::{self, Format};
@@ -11,7 +12,9 @@ use kcc::target::{BackendOptions, Isa, Target};
 use libtest_mimic::Trial;
 use tempfile::TempDir;
 
-pub const KCC: &str = env!("CARGO_BIN_EXE_kcc");
+/// The compiler under test: the one that `KCC` names, or else the one that Cargo built.
+pub static KCC: LazyLock<String> =
+    LazyLock::new(|| env::var("KCC").unwrap_or_else(|_| env!("CARGO_BIN_EXE_kcc").to_owned()));
 
 pub const SAXPY: &str = include_str!("../../examples/saxpy/saxpy.k");
 
@@ -31,7 +34,8 @@ pub fn trial(name: impl Into<String>, test: impl FnOnce(&Scratch) + Send + 'stat
 }
 
 pub fn project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+    // Cargo runs tests in the project's root.
+    std::path::absolute(Path::new(".").join(path)).unwrap()
 }
 
 /// A number from the environment, with which a test does more than it can in every run.
@@ -40,9 +44,15 @@ pub fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, parse)
 }
 
+pub fn lasting_folder() -> PathBuf {
+    let folder = project("target/tmp");
+    fs::create_dir_all(&folder).unwrap();
+    folder
+}
+
 /// Saves a program that failed where it outlasts the test.
 pub fn keep(name: &str, source: &str) -> PathBuf {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.k"));
+    let path = lasting_folder().join(format!("{name}.k"));
     fs::write(&path, source).unwrap();
     path
 }
@@ -165,14 +175,14 @@ impl Scratch {
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env("KCC", KCC).env("PYTHONDONTWRITEBYTECODE", "1");
+        command.current_dir(self.0.path()).env("KCC", &*KCC).env("PYTHONDONTWRITEBYTECODE", "1");
         command
     }
 
     /// Runs a command line whose words are separated by spaces.
     pub fn run(&self, line: &str) -> Done {
         let mut words = line.split_whitespace();
-        let program = words.next().map(|word| if word == "kcc" { KCC } else { word }).unwrap();
+        let program = words.next().map(|word| if word == "kcc" { &KCC } else { word }).unwrap();
         Done::of(self.command(program).args(words))
     }
 }

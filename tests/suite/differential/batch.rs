@@ -1,7 +1,7 @@
 //! Several programs in one file: what the interpreter says they do, and what compiled code does.
 
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -16,14 +16,14 @@ use tempfile::TempDir;
 
 use super::generate::{PRELUDE, Program};
 use super::inputs::{self, Input};
-use crate::support::{KCC, checked, project};
+use crate::support::{KCC, checked, lasting_folder, project};
 
 /// A call that takes longer on the interpreter is discarded.
 const FUEL: u64 = 12_000_000;
 
 static RUNNER: LazyLock<PathBuf> = LazyLock::new(|| {
     let source = project("tests/suite/differential/runner.c");
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let folder = &lasting_folder();
     // Another run of the tests may be using the last one, so it is replaced, not overwritten.
     let built = tempfile::NamedTempFile::new_in(folder).unwrap().into_temp_path();
     let mut cc = Command::new("cc");
@@ -144,7 +144,7 @@ impl Batch {
 
     /// The object that the `kcc` command makes with these flags.
     pub fn compile(&self, flags: &[&str]) -> Result<Vec<u8>, String> {
-        let mut kcc = Command::new(KCC);
+        let mut kcc = Command::new(&*KCC);
         kcc.args(["batch.k", "-o", "batch.o", "--message-format", "short"]).args(flags);
         let output = kcc.current_dir(&self.folder).output().unwrap();
         if !output.status.success() {

@@ -144,7 +144,7 @@ fn judge(kind: Kind, programs: &[Program], tally: &mut Tally) -> Result<(), (usi
         object = batch.compile(&flags).map_err(|report| {
             blame(programs, &batch, &flags, Disagreement { case: None, report })
         })?;
-        write_for_gpu(&batch, &object, Path::new(&folder), &programs[0].name);
+        write_for_gpu(programs, &batch, &object, Path::new(&folder));
     } else {
         for flags in configurations(kind) {
             object =
@@ -205,7 +205,7 @@ fn save(name: &str, file: &str) -> String {
 }
 
 /// Writes what `tests/gpu/run.py` needs. A failure ends a CUDA context, so one at most comes last.
-fn write_for_gpu(batch: &Batch, object: &[u8], folder: &Path, name: &str) {
+fn write_for_gpu(programs: &[Program], batch: &Batch, object: &[u8], folder: &Path) {
     let (passing, failing): (Vec<_>, Vec<_>) =
         batch.cases.iter().partition(|case| case.status == Status::Ok);
     let in_kernel = failing.into_iter().find(|case| case.status != Status::BadArgument);
@@ -213,18 +213,18 @@ fn write_for_gpu(batch: &Batch, object: &[u8], folder: &Path, name: &str) {
         .into_iter()
         .map(|case| (case, Status::Ok))
         .chain(in_kernel.map(|case| (case, Status::Device)));
-    let (calls, expected): (String, String) =
-        cases.map(|(case, status)| (batch.call_text(case), case.line(status) + "\n")).unzip();
-    let [library_path, calls_path, expected_path] =
-        ["so", "calls", "expected"].map(|kind| folder.join(format!("{name}.{kind}")));
     fs::create_dir_all(folder).unwrap();
-    fs::copy(&batch.unit.inputs[0], folder.join(format!("{name}.k"))).unwrap();
-    fs::write(expected_path, expected).unwrap();
-    fs::write(&calls_path, calls).unwrap();
-    fs::write(&library_path, batch.link(object, &Target::Cuda { sm: 75 }).unwrap()).unwrap();
-    assert!(
-        Command::new("gzip").arg("-f").args([library_path, calls_path]).status().unwrap().success()
-    );
+    let (mut calls, mut expected) = (String::new(), String::new());
+    for (case, status) in cases {
+        calls += &batch.call_text(case);
+        expected += &(case.line(status) + "\n");
+        let file = reproduce::test_file(&programs[case.program], batch, case);
+        fs::write(folder.join(case.label.replace('/', "_") + ".k"), file).unwrap();
+    }
+    let path = |kind| folder.join(&programs[0].name).with_extension(kind);
+    fs::write(path("expected"), expected).unwrap();
+    fs::write(path("calls"), calls).unwrap();
+    fs::write(path("so"), batch.link(object, &Target::Cuda { sm: 75 }).unwrap()).unwrap();
 }
 
 /// A test file for a program that works must pass, and must notice a changed result.
@@ -233,7 +233,7 @@ fn reproductions_pass() -> Result<(), Failed> {
     let passes = |text: &str| {
         let path = folder.path().join("case.k");
         fs::write(&path, text).unwrap();
-        let output = Command::new(KCC).args(["test", "--check"]).arg(path).output().unwrap();
+        let output = Command::new(&*KCC).args(["test", "--check"]).arg(path).output().unwrap();
         output.status.success()
     };
     for (kind, seed) in

@@ -37,7 +37,7 @@ impl<'a> Editor<'a> {
     }
 
     pub fn with_options(scratch: &'a Scratch, options: &[&str]) -> Editor<'a> {
-        let mut command = scratch.command(KCC);
+        let mut command = scratch.command(&*KCC);
         command.arg("lsp").args(options).env("XDG_CACHE_HOME", scratch.path(".cache"));
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());

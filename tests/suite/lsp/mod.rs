@@ -78,7 +78,7 @@ fn half_typed_files_get_answers(scratch: &Scratch) {
 }
 
 fn neovim(scratch: &Scratch) {
-    let folder = Path::new(KCC).parent().unwrap().to_owned();
+    let folder = Path::new(&*KCC).parent().unwrap().to_owned();
     let path = env::var_os("PATH").unwrap();
     let mut neovim = scratch.command("nvim");
     neovim
