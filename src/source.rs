@@ -1,6 +1,7 @@
 //! Source texts and positions in them.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use codespan_reporting::files::{Error, Files};
 
@@ -42,6 +43,8 @@ pub struct SourceFile {
     pub text: String,
     /// Whether it is part of the embedded standard library.
     pub library: bool,
+    /// The text as diagnostics draw it, once one has.
+    pub drawable: OnceLock<ariadne::Source>,
     line_starts: Vec<usize>,
 }
 
@@ -65,7 +68,13 @@ impl Sources {
     pub fn add(&mut self, name: &str, text: &str, library: bool) -> FileId {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
         let line_starts = codespan_reporting::files::line_starts(&text).collect();
-        self.files.push(SourceFile { name: name.to_owned(), text, library, line_starts });
+        self.files.push(SourceFile {
+            name: name.to_owned(),
+            text,
+            library,
+            drawable: OnceLock::new(),
+            line_starts,
+        });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -89,11 +98,10 @@ impl Sources {
         (line + 1, file.text[file.line_starts[line]..offset].chars().count() + 1)
     }
 
-    /// `span`, widened to the whole of its lines with the last one's ending.
-    pub fn whole_lines(&self, span: Span) -> Span {
+    /// The line on which `span` starts, with its ending.
+    pub fn line_of(&self, span: Span) -> &str {
         let file = self.file(span.file);
-        let first = file.line_bytes(file.line_index(span.start as usize));
-        Span::new(span.file, first.start..file.line_bytes(file.line_index(span.end as usize)).end)
+        &file.text[file.line_bytes(file.line_index(span.start as usize))]
     }
 
     /// `file.k:3:5`, as run-time failures name a place. The folder is left out, so that an output

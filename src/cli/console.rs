@@ -30,8 +30,11 @@ impl Console {
     }
 
     pub fn report(&self, sources: &Sources, diagnostics: &[Diagnostic]) {
-        for diagnostic in diagnostics {
-            let text = diagnostic::render(diagnostic, sources, self.format, self.colour);
+        let texts =
+            diagnostics.iter().map(|it| diagnostic::render(it, sources, self.format, self.colour));
+        for text in
+            texts.chain(diagnostic::summary(diagnostics).filter(|_| self.format == Format::Human))
+        {
             // If standard error fails, there is nowhere left to say so.
             let _ = io::stderr().write_all(text.as_bytes());
         }

@@ -1,11 +1,12 @@
 //! Diagnostics as plain data. They are rendered last, for a terminal, a tool or an editor.
 
 pub mod codes;
+mod excerpts;
 mod explain;
 mod render;
 
 pub use explain::{EXPLANATIONS, explain};
-pub use render::{Format, render};
+pub use render::{Format, render, summary};
 
 use crate::source::Span;
 

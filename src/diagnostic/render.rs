@@ -1,14 +1,14 @@
 //! Diagnostics as text, for a terminal, a build log or a tool.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use ariadne::{Color, Config, Fmt, IndexType, Report, ReportKind};
+use ariadne::{Color, Fmt};
 use codespan_reporting::{diagnostic as codespan, term};
 use serde_json::{Value, json};
 
+use super::excerpts::excerpts;
 use super::{Diagnostic, Severity};
-use crate::source::{FileId, Sources, Span};
+use crate::source::{Sources, Span};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -30,6 +30,18 @@ pub fn render(diagnostic: &Diagnostic, sources: &Sources, format: Format, colour
     }
 }
 
+/// The last line of a human report: how many errors there are, and where to read more.
+pub fn summary(diagnostics: &[Diagnostic]) -> Option<String> {
+    let errors: Vec<_> = diagnostics.iter().filter(|it| it.is_error()).collect();
+    let code = errors.iter().find_map(|error| error.code)?.0;
+    Some(match errors.len() {
+        1 => format!("For more about this error, run `kcc explain {code}`.\n"),
+        count => {
+            format!("{count} errors. For more about one, run `kcc explain {code}` with its code.\n")
+        }
+    })
+}
+
 fn severity_name(severity: Severity) -> &'static str {
     match severity {
         Severity::Error => "error",
@@ -47,7 +59,7 @@ fn human(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String {
     let code = diagnostic.code.map(|code| format!("[{}]", code.0)).unwrap_or_default();
     let heading = format!("{}{code}", severity_name(diagnostic.severity));
     let mut text = format!("{}: {}\n", heading.fg(colour.then_some(accent)), diagnostic.title);
-    for line in excerpts(diagnostic, sources, colour, accent).lines().skip(1) {
+    for line in excerpts(&diagnostic.labels, sources, colour.then_some(accent)) {
         let _ = writeln!(text, "{}", line.trim_end());
     }
     let notes = diagnostic.notes.iter().map(|note| ("note", note));
@@ -56,66 +68,6 @@ fn human(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String {
         let _ = writeln!(text, "  {kind}: {}", body.replace('\n', "\n        "));
     }
     text + "\n"
-}
-
-/// The labelled source lines, under a heading line of ariadne's own.
-fn excerpts(diagnostic: &Diagnostic, sources: &Sources, colour: bool, accent: Color) -> String {
-    let Some(primary) = diagnostic.labels.first() else { return String::new() };
-    let cache = Excerpts::new(diagnostic, sources);
-    let config = Config::new().with_color(colour).with_index_type(IndexType::Byte);
-    let mut report =
-        Report::build(ReportKind::Error, cache.locate(primary.span)).with_config(config);
-    let mut labels: Vec<_> = diagnostic.labels.iter().enumerate().collect();
-    labels.sort_by_key(|(_, label)| (label.span.file != primary.span.file, label.span));
-    for (order, (index, label)) in (0..).zip(labels) {
-        let drawn = ariadne::Label::new(cache.locate(label.span)).with_message(&label.text);
-        let drawn = drawn.with_color(if index == 0 { accent } else { Color::Blue });
-        report.add_label(drawn.with_order(order));
-    }
-    let mut bytes = Vec::new();
-    report.finish().write(cache, &mut bytes).expect("writing to memory succeeds");
-    String::from_utf8_lossy(&bytes).into_owned()
-}
-
-/// Of each file, only the lines from its first label to its last, so that a diagnostic's cost does
-/// not grow with the file.
-struct Excerpts<'a> {
-    sources: &'a Sources,
-    files: BTreeMap<FileId, (Span, ariadne::Source<&'a str>)>,
-}
-
-impl<'a> Excerpts<'a> {
-    fn new(diagnostic: &Diagnostic, sources: &'a Sources) -> Self {
-        let mut extents = BTreeMap::new();
-        for label in &diagnostic.labels {
-            let lines = sources.whole_lines(label.span);
-            let extent = extents.entry(lines.file).or_insert(lines);
-            (extent.start, extent.end) = (extent.start.min(lines.start), extent.end.max(lines.end));
-        }
-        let excerpt = |(file, extent)| {
-            let source = ariadne::Source::from(sources.text(extent));
-            (file, (extent, source.with_display_line_offset(sources.line_and_column(extent).0 - 1)))
-        };
-        Excerpts { sources, files: extents.into_iter().map(excerpt).collect() }
-    }
-
-    /// A label that covers several lines is drawn on its first.
-    fn locate(&self, span: Span) -> (FileId, std::ops::Range<usize>) {
-        let start = (span.start - self.files[&span.file].0.start) as usize;
-        (span.file, start..start + self.sources.text(span).lines().next().map_or(0, str::len))
-    }
-}
-
-impl<'a> ariadne::Cache<FileId> for Excerpts<'a> {
-    type Storage = &'a str;
-
-    fn fetch(&mut self, file: &FileId) -> Result<&ariadne::Source<&'a str>, impl std::fmt::Debug> {
-        self.files.get(file).map(|(_, source)| source).ok_or(*file)
-    }
-
-    fn display<'b>(&self, file: &'b FileId) -> Option<impl std::fmt::Display + 'b> {
-        Some(self.sources.file(*file).name.clone())
-    }
 }
 
 fn short(diagnostic: &Diagnostic, sources: &Sources) -> String {

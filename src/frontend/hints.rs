@@ -100,6 +100,16 @@ pub fn with_remedy<'a>(
     {
         error.help(format!("the standard library has it: add `use {};`", file.import_path()))
     } else {
-        with_closest(error, name, in_scope)
+        // C's `sqrtf`, CUDA's `__expf` and OpenCL's `native_sin`.
+        let stem = text.trim_start_matches("native_").trim_start_matches("__");
+        let stems = [stem, stem.strip_suffix('f').unwrap_or(stem)];
+        let in_scope: Vec<_> = in_scope.into_iter().collect();
+        match stems
+            .into_iter()
+            .find(|stem| stem.len() > 2 && *stem != text && in_scope.contains(stem))
+        {
+            Some(ours) => error.fix(format!("did you mean `{ours}`?"), name.span, ours),
+            None => with_closest(error, name, in_scope),
+        }
     }
 }

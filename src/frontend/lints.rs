@@ -38,7 +38,7 @@ pub fn check(modules: &Modules, sources: &mut Sources, usage: &Usage) -> Vec<Dia
 }
 
 fn unused(name: &Name, title: String) -> Diagnostic {
-    Diagnostic::warning(codes::UNUSED, title).label(name.span, "")
+    Diagnostic::warning(codes::UNUSED, title).label(name.span, "declared here")
 }
 
 /// Whether `name` is that of an array parameter that may be there just for an extent.
@@ -64,7 +64,7 @@ fn unused_items(module: &Module, used: &FxHashSet<Span>, is_program: bool) -> Ve
     let imports =
         module.imports.iter().filter(|import| !used.contains(&import.span)).map(|import| {
             Diagnostic::warning(codes::UNUSED, "nothing of this module is used")
-                .label(import.span, "")
+                .label(import.span, "brought in here")
                 .fix("remove the `use`", import.span, "")
         });
     let items = module.definitions().filter(|it| !used.contains(&it.item.span)).filter_map(|it| {

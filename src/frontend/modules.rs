@@ -256,14 +256,16 @@ impl Reader<'_> {
         let dotted = words.join(".");
         let missing = |why: String| {
             Diagnostic::error(codes::MISSING_MODULE, format!("cannot find the module `{dotted}`"))
-                .label(span, "")
+                .label(span, "no such module")
                 .note(why)
         };
         let (name, text, library) = if words[0] == "std" {
             let file = library::modules().find(|file| file.import_path() == dotted);
             let file = file.ok_or_else(|| {
                 let all: Vec<_> = library::modules().map(|file| file.import_path()).collect();
-                missing(format!("the standard library has: {}", all.join(", ")))
+                let error = missing(format!("the standard library has: {}", all.join(", ")));
+                let written = Name { text: dotted.clone(), span };
+                super::hints::with_closest(error, &written, all.iter().map(String::as_str))
             })?;
             (file.name(), file.text.to_owned(), Some(file))
         } else {
@@ -279,7 +281,8 @@ impl Reader<'_> {
             }
             None if depth >= IMPORT_DEPTH_LIMIT => {
                 let title = format!("modules use each other more than {IMPORT_DEPTH_LIMIT} deep");
-                Err(Diagnostic::error(codes::PAST_LIMIT, title).label(span, ""))
+                Err(Diagnostic::error(codes::PAST_LIMIT, title)
+                    .label(span, "the limit is passed here"))
             }
             None => {
                 let file = self.sources.add(&name, &text, library.is_some());

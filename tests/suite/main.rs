@@ -17,6 +17,7 @@ mod run;
 mod running;
 mod stress;
 mod support;
+mod ui;
 
 use std::env;
 use std::path::Path;
@@ -47,6 +48,7 @@ fn main() -> ExitCode {
         races::trials(),
         running::trials(),
         manual::trials(),
+        ui::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), groups.into_iter().flatten().collect()).exit_code()
 }

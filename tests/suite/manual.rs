@@ -2,7 +2,7 @@
 //!
 //! A block marked `k` must compile and pass its tests, and one marked `k,error` must be refused.
 
-use std::{env, fs};
+use std::fs;
 
 use libtest_mimic::Trial;
 
@@ -25,8 +25,7 @@ pub fn trials() -> Vec<Trial> {
     let pages = entries(&project("docs")).into_iter().chain([project("README.md")]);
     for page in pages.filter(|path| has_extension(path, "md")) {
         let text = fs::read_to_string(&page).unwrap();
-        for (number, block) in text.split("```").skip(1).step_by(2).enumerate() {
-            let (marker, code) = block.split_once('\n').unwrap();
+        for (number, (marker, code)) in code_blocks(&text).enumerate() {
             let (command, status) = match marker {
                 "k" if code.contains("@test") => ("kcc test --check example.k", 0),
                 "k" => ("kcc check example.k", 0),
@@ -52,11 +51,7 @@ fn library_page_is_fresh() {
         page += &format!("\n## std.{}\n", stem(&path));
         page += &describe_module(&fs::read_to_string(path).unwrap());
     }
-    if env::var_os("KCC_BLESS").is_some() {
-        fs::write(project(LIBRARY_PAGE), &page).unwrap();
-    }
-    let written = fs::read_to_string(project(LIBRARY_PAGE)).unwrap();
-    assert!(written == page, "{LIBRARY_PAGE} is stale: run this test with KCC_BLESS=1");
+    assert_blessed(&project(LIBRARY_PAGE), &page);
 }
 
 /// The opening comment, then a row for each public item.

@@ -57,6 +57,25 @@ pub fn keep(name: &str, source: &str) -> PathBuf {
     path
 }
 
+/// Asserts that a file holds `text`, or, with `KCC_BLESS` set, makes it so.
+#[track_caller]
+pub fn assert_blessed(path: &Path, text: &str) {
+    if env::var_os("KCC_BLESS").is_some() {
+        fs::write(path, text).unwrap();
+    }
+    let is_fresh = fs::read_to_string(path).is_ok_and(|written| written == text);
+    assert!(
+        is_fresh,
+        "{} is stale: run this test with KCC_BLESS=1, and review the difference",
+        path.display()
+    );
+}
+
+/// The marker and the text of each fenced block of a Markdown page.
+pub fn code_blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+}
+
 /// For tests that call the compiler as a library.
 pub fn default_settings() -> Settings {
     let isa = if cfg!(target_arch = "aarch64") { Isa::Neon } else { Isa::Avx2 };

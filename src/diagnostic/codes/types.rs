@@ -14,3 +14,4 @@ pub const BAD_DECLARATION: Code = Code("E0309");
 pub const BAD_FORMAT: Code = Code("E0310");
 pub const BAD_ATOMIC: Code = Code("E0311");
 pub const COULD_BE_CONST: Code = Code("W0301");
+pub const CERTAIN_FAILURE: Code = Code("W0302");

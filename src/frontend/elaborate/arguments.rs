@@ -84,7 +84,7 @@ impl<'a> Elaborator<'a> {
             (TypeKind::Fn(..), _) => self.expected(arg, "a function or a lambda"),
             _ => {
                 let ty = self.data_type(&param.ty, "a parameter")?;
-                self.coerce(arg, &ty)
+                self.coerce_for(arg, &ty, param.span)
             }
         }
     }
@@ -95,7 +95,15 @@ impl<'a> Elaborator<'a> {
             return Ok(());
         };
         let error = error.label(param.name.span, "this parameter is writable");
-        self.fail(error.help(format!("if it is only read, write `@const {}`", param.name.text)))
+        if self.in_library() {
+            return self.fail(error);
+        }
+        self.fail(
+            error.help(format!(
+                "if the callee only reads it, write `@const {}` there",
+                param.name.text
+            )),
+        )
     }
 
     /// `arg`, if it has the element and the rank of the array type `ty`.
@@ -144,17 +152,17 @@ impl<'a> Elaborator<'a> {
                 "the size".to_owned()
             };
             if self.sizes_differ(given, declared) && !self.code.dead {
-                let [given, declared] =
-                    [given, declared].map(|size| match self.ir().as_int(size) {
-                        Some(size) => format!("is {size}"),
-                        None => "differs".to_owned(),
-                    });
-                let title = format!("{which} of this array is not that of `{name}`");
-                let error = Diagnostic::error(codes::SHAPE_MISMATCH, title)
-                    .label(span, format!("here it {given}"));
-                return self.fail(
-                    error.label(ty.dimensions()[dimension].span, format!("here it {declared}")),
+                let written = ty.dimensions()[dimension].span;
+                let [given, declared] = [given, declared].map(|size| self.ir().as_int(size));
+                let declared = declared.map_or_else(
+                    || format!("`{}`", self.sources.text(written)),
+                    |it| it.to_string(),
                 );
+                let title = format!("{which} of `{name}` must be {declared}");
+                let label =
+                    given.map_or("here it never is".to_owned(), |it| format!("here it is {it}"));
+                let error = Diagnostic::error(codes::SHAPE_MISMATCH, title).label(span, label);
+                return self.fail(error.label(written, "declared here"));
             }
             self.at(span);
             let ok = self.ir().compare(CompareOp::Eq, given, declared);

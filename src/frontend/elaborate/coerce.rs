@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use super::untyped::Kind;
+use crate::diagnostic::Label;
 
 /// Whether every value of `from` is one of `to`.
 pub fn widens(from: Type, to: Type) -> bool {
@@ -31,6 +32,23 @@ impl<'a> Elaborator<'a> {
         }
     }
 
+    /// The same, where the declaration at `cause` is what asks.
+    pub(super) fn coerce_for(
+        &mut self,
+        operand: &Operand<'a>,
+        ty: &Ty,
+        cause: Span,
+    ) -> Outcome<Val<'a>> {
+        let reports = self.diagnostics.len();
+        self.coerce(operand, ty).inspect_err(|_| {
+            if let Some(error) = self.diagnostics.get_mut(reports)
+                && !self.sources.file(cause.file).library
+            {
+                error.labels.push(Label { span: cause, text: format!("this asks for `{ty}`") });
+            }
+        })
+    }
+
     pub(super) fn scalar(&mut self, operand: &Operand<'a>, ty: Type) -> Outcome<Value> {
         match &operand.val {
             Val::Untyped(untyped) if untyped.kind().allows(ty) => {
@@ -44,7 +62,14 @@ impl<'a> Elaborator<'a> {
                 let text = self.sources.text(operand.span);
                 self.fail(match found {
                     Val::Scalar(_) | Val::Untyped(_) if ty == Type::Bool => {
-                        error.help("compare it, as in `x != 0`")
+                        let is_plain =
+                            text.chars().all(|it| it.is_alphanumeric() || "_.[]".contains(it));
+                        let test = if is_plain {
+                            format!("{text} != 0")
+                        } else {
+                            format!("({text}) != 0")
+                        };
+                        error.fix("compare it with `!= 0`", operand.span, test)
                     }
                     Val::Scalar(_) | Val::Untyped(_) => {
                         self.with_conversion(error, operand.span, ty)
@@ -125,6 +150,9 @@ impl<'a> Elaborator<'a> {
                         .label(operand.span, format!("this is {found}"));
                     return self.fail(match other {
                         Val::View(_) => error.help("give an index for each dimension"),
+                        Val::Struct(..) => {
+                            error.note("a struct has only `+` and `-`, and `*` and `/` by a scalar")
+                        }
                         _ => error,
                     });
                 }

@@ -103,7 +103,7 @@ impl<'a> Elaborator<'a> {
         if ty.is_none() && matches!(value.kind, ExprKind::List(_) | ExprKind::Lambda { .. }) {
             let error = Diagnostic::error(codes::BAD_DECLARATION, "a table needs a type");
             let help = format!("state its element and size: `const {}: f32[3] = ...;`", name.text);
-            return self.fail(error.label(name.span, "").help(help));
+            return self.fail(error.label(name.span, "declared without one").help(help));
         }
         let operand = self.operand(value)?;
         let mut val = match ty {
@@ -203,12 +203,12 @@ impl<'a> Elaborator<'a> {
                 codes::CONSTANT_FAILED,
                 format!("computing {what} fails: {message}"),
             )
-            .label(span, "")
+            .label(span, "computed at compile time")
             .label(stop.span, "it fails here"),
             Cause::OutOfFuel | Cause::Race(_) => {
                 let title = format!("computing {what} takes more than {FUEL_LIMIT} operations");
                 Diagnostic::error(codes::PAST_LIMIT, title)
-                    .label(span, "")
+                    .label(span, "computed at compile time")
                     .label(stop.span, "it was still running here")
             }
         };

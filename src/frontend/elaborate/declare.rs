@@ -91,7 +91,8 @@ impl<'a> Elaborator<'a> {
                 Some(operand) => self.data(&operand)?.0,
                 None => {
                     let title = format!("`{}` needs a type or a value", name.text);
-                    let error = Diagnostic::error(codes::BAD_DECLARATION, title).label(span, "");
+                    let error = Diagnostic::error(codes::BAD_DECLARATION, title)
+                        .label(span, "neither is given");
                     return self
                         .fail(error.help("with a type alone, as in `x: f32`, it starts at zero"));
                 }
@@ -135,7 +136,7 @@ impl<'a> Elaborator<'a> {
                 let title = format!("say where the array `{}` lives", name.text);
                 return self.fail(
                     Diagnostic::error(codes::BAD_DECLARATION, title)
-                        .label(span, "")
+                        .label(span, "a new array")
                         .help(
                             "`@private` gives each item its own, and `@localmem` one to the group",
                         )
@@ -228,7 +229,12 @@ impl<'a> Elaborator<'a> {
         };
         let Some(size) = self.ir().as_int(size) else {
             let title = "an array with a bracket list must have a constant size";
-            return self.refuse(codes::NOT_CONSTANT, title, list.span, "");
+            return self.refuse(
+                codes::NOT_CONSTANT,
+                title,
+                list.span,
+                "the size is only known at run time",
+            );
         };
         let found = match &list.kind {
             ExprKind::List(items) if items.len() as i128 == size => {

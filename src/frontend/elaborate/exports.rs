@@ -66,7 +66,8 @@ impl<'a> Elaborator<'a> {
             };
             let (routine, title) =
                 (callee.routine, format!("`{}` cannot be exported", target.text));
-            let error = Diagnostic::error(codes::BAD_EXPORT, title).label(target.span, "");
+            let error =
+                Diagnostic::error(codes::BAD_EXPORT, title).label(target.span, "exported here");
             if let Some(param) =
                 routine.params.iter().find(|it| matches!(it.ty.kind, ast::TypeKind::Fn(..)))
             {

@@ -36,7 +36,8 @@ impl<'a> Elaborator<'a> {
             ExprKind::Tuple(items) => self.tuple(items, span),
             ExprKind::List(_) => {
                 let title = "a bracket list can only start a `@private` array or a table";
-                let error = Diagnostic::error(codes::BAD_DECLARATION, title).label(span, "");
+                let error = Diagnostic::error(codes::BAD_DECLARATION, title)
+                    .label(span, "a list is not a value");
                 self.fail(error.help("declare one with its type: `@private a: f32[2] = [1, 2];`"))
             }
             ExprKind::If { condition: test, then, otherwise } => {
@@ -74,7 +75,14 @@ impl<'a> Elaborator<'a> {
     fn tuple(&mut self, items: &'a [Expr], span: Span) -> Outcome<Val<'a>> {
         let items = self.operands(items)?;
         if let Some(odd) = items.iter().find(|item| !item.val.is_data()) {
-            return self.expected(odd, "a scalar, a struct or a tuple inside a tuple");
+            let what = self.describe(&odd.val);
+            let error =
+                Diagnostic::error(codes::TYPE_MISMATCH, format!("a tuple cannot hold {what}"));
+            return self.fail(
+                error
+                    .label(odd.span, "not a scalar, a struct or a tuple")
+                    .help("give it a `let` of its own"),
+            );
         }
         let tuple = Val::Tuple(items.into_iter().map(|item| item.val).collect());
         self.limit_leaves(tuple.size(), span)?;

@@ -1,5 +1,7 @@
 //! Arrays: their buffers, views of them, and checked accesses.
 
+use num_traits::ToPrimitive;
+
 use super::prelude::*;
 use super::report::counted;
 
@@ -113,10 +115,26 @@ impl<'a> Elaborator<'a> {
                 let which = if rank > 1 { &format!("dimension {dimension} of ") } else { "" };
                 let text = format!("index {{}} is out of bounds for {which}`{name}`, of size {{}}");
                 self.check(ok, Status::OutOfBounds, &text, &[written, size]);
+                self.warn_of_index(operand, size, &name);
             }
             view = self.row(&view, index);
         }
         Ok(view)
+    }
+
+    /// Warns of a literal or a constant that cannot be an index below `size`.
+    fn warn_of_index(&mut self, index: &Operand<'a>, size: Value, array: &str) {
+        let Some(exact) = index.val.as_exact().and_then(ToPrimitive::to_i128) else { return };
+        let label = match self.ir().as_int(size) {
+            _ if exact < 0 => "an index is never negative".to_owned(),
+            Some(size) if exact >= size => format!("the size is {size}, and indices start at 0"),
+            _ => return,
+        };
+        self.warn_of_failure(
+            format!("index {exact} is out of bounds for `{array}`"),
+            index.span,
+            label,
+        );
     }
 
     /// `view[index]`, unchecked.

@@ -62,6 +62,12 @@ impl<'a> Elaborator<'a> {
         span: Span,
     ) -> Outcome<Val<'a>> {
         let exact: Option<Vec<_>> = args.iter().map(|arg| arg.val.as_exact()).collect();
+        if numeric == Numeric::CeilDiv
+            && exact.as_ref().is_some_and(|it| it[1].is_zero())
+            && !self.code.dead
+        {
+            return self.refuse(codes::BAD_LITERAL, "division by zero", args[1].span, "this is 0");
+        }
         if let Some(result) = exact.and_then(|exact| numeric.exact(&exact)) {
             return Ok(Val::integer(result));
         }

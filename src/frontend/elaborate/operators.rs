@@ -1,5 +1,7 @@
 //! Unary and binary operators, and the fusing of products into sums.
 
+use num_traits::Zero;
+
 use super::prelude::*;
 use super::untyped::{Kind, Operation, Untyped};
 use crate::frontend::ast::{BinaryOp as Sign, FloatLiteral};
@@ -128,6 +130,16 @@ impl<'a> Elaborator<'a> {
                     return self.bad_operand(what, "`bool` and integers", ty, span);
                 } else if ty == Type::Bool && !sign.is_bitwise() && !sign.is_comparison() {
                     return self.bad_operand(what, "numbers", ty, span);
+                }
+                if ty.is_integer()
+                    && matches!(sign, Sign::Div | Sign::Rem)
+                    && right.val.as_exact().is_some_and(Zero::is_zero)
+                {
+                    self.warn_of_failure(
+                        "division by zero".to_owned(),
+                        right.span,
+                        "this is 0".to_owned(),
+                    );
                 }
                 self.at(span);
                 self.in_working_type(&values, |this, it| this.arithmetic(sign, it[0], it[1], span))

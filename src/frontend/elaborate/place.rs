@@ -91,7 +91,7 @@ impl<'a> Elaborator<'a> {
             other => {
                 let title = format!("{} has no field `{}`", self.describe(other), name.text);
                 let error = Diagnostic::error(codes::UNKNOWN_FIELD, title)
-                    .label(name.span, "")
+                    .label(name.span, "unknown field")
                     .label(span, "this is not a struct");
                 return self.fail(match other {
                     Val::Tuple(_) => error.help("take a tuple apart: `let (a, b) = ...;`"),
@@ -221,9 +221,17 @@ impl<'a> Elaborator<'a> {
             Role::Generic => ("a generic parameter", copy.as_str()),
             Role::LoopIndex => ("the index of a loop", "use `step`, or a `while` loop"),
         };
-        error(format!("`{}` cannot be assigned: it is {what}", name.text))
-            .label(name.span, "declared here")
-            .help(help)
+        let error = error(format!("`{}` cannot be assigned: it is {what}", name.text))
+            .label(name.span, "declared here");
+        // In a tuple pattern, other names stand between the two.
+        let before = self.sources.text(Span { start: 0, end: name.span.start, ..name.span });
+        let before = before.trim_end_matches(|it: char| it == '(' || it.is_whitespace());
+        match before.strip_suffix("let").filter(|_| matches!(role, Role::Declared(_))) {
+            Some(rest) => {
+                error.fix(help, Span::new(name.span.file, rest.len()..before.len()), "var")
+            }
+            None => error.help(help),
+        }
     }
 
     fn write(&mut self, place: &Place<'a>, target: &Expr, value: &Operand<'a>) -> Outcome<()> {
@@ -231,7 +239,10 @@ impl<'a> Elaborator<'a> {
             Place::Memory(cell) => cell.element.clone(),
             _ => self.data(&self.peek(place).at(target.span))?.1,
         };
-        let new = self.coerce(value, &ty)?;
+        let new = match self.binding_of(target) {
+            Some(binding) => self.coerce_for(value, &ty, binding.name.span)?,
+            None => self.coerce(value, &ty)?,
+        };
         self.at(target.span);
         match place {
             Place::Memory(cell) => self.store(cell, &new),

@@ -59,8 +59,8 @@ impl<'a> Elaborator<'a> {
             }
             (Query::Index, []) => {
                 let error = Diagnostic::error(codes::UNKNOWN_WORD, "`@index` must say which index");
-                return self.fail(error.label(span, "").fix(
-                    "for the item's place in the range",
+                return self.fail(error.label(span, "no index is named").fix(
+                    "for the item's place in the range, write `@index(global)`",
                     span,
                     "@index(global)",
                 ));
@@ -77,7 +77,7 @@ impl<'a> Elaborator<'a> {
                     codes::UNKNOWN_WORD,
                     format!("too many words for `{owner}`"),
                     extra.span,
-                    "",
+                    "one too many",
                 );
             }
         };

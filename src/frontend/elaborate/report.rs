@@ -4,7 +4,8 @@ use super::prelude::*;
 use crate::diagnostic::{Code, Label};
 
 /// Mistakes that may be the caller's, even in a function that is not generic.
-const DEPEND_ON_CALLER: [Code; 7] = [
+const DEPEND_ON_CALLER: [Code; 8] = [
+    codes::CERTAIN_FAILURE,
     codes::NEEDS_WORKGROUP,
     codes::WRONG_PLACE,
     codes::NOT_CONSTANT,
@@ -40,13 +41,29 @@ impl<'a> Elaborator<'a> {
     pub(super) fn report(&mut self, error: Diagnostic) -> Reported {
         self.mistakes += 1;
         if !self.budget.exhausted {
-            let error = self.with_calls(error);
-            // Code is walked again for each use, and has the same mistake each time.
-            if self.reported.insert((error.code, error.labels.first().map(|label| label.span))) {
-                self.diagnostics.push(error);
-            }
+            self.record(error);
         }
         Reported
+    }
+
+    /// Warns of code that fails whenever it runs. In a constant, the failure itself is reported.
+    pub(super) fn warn_of_failure(&mut self, title: String, span: Span, label: String) {
+        if !self.code.dead && !self.in_library() && !matches!(self.code.context, Context::Constant)
+        {
+            let warning = Diagnostic::warning(codes::CERTAIN_FAILURE, title).label(span, label);
+            self.record(warning.note("this fails whenever it runs"));
+        }
+    }
+
+    fn record(&mut self, diagnostic: Diagnostic) {
+        let diagnostic = self.with_calls(diagnostic);
+        // Code is walked again for each use, and has the same mistake each time.
+        if self
+            .reported
+            .insert((diagnostic.code, diagnostic.labels.first().map(|label| label.span)))
+        {
+            self.diagnostics.push(diagnostic);
+        }
     }
 
     /// Labels the calls that lead to the error, and moves it out of the library to the user's call.

@@ -45,6 +45,8 @@ pub struct Scope<'a> {
     /// Each with the position of the binding that it shadows.
     bindings: Vec<(Binding<'a>, Option<usize>)>,
     latest: FxHashMap<&'a str, usize>,
+    /// The names whose blocks have ended.
+    ended: Vec<&'a ast::Name>,
 }
 
 impl<'a> Scope<'a> {
@@ -69,6 +71,7 @@ impl<'a> Scope<'a> {
 
     fn truncate(&mut self, count: usize) {
         for (binding, shadowed) in self.bindings.drain(count..).rev() {
+            self.ended.push(binding.name);
             match shadowed {
                 Some(position) => self.latest.insert(&binding.name.text, position),
                 None => self.latest.remove(binding.name.text.as_str()),
@@ -247,6 +250,9 @@ impl<'a> Elaborator<'a> {
                 .note("`use` does not bring in names that start with `_`"),
             // Searching every name for every mistake would take the square of the program's size.
             None if self.diagnostics.len() > 100 => error,
+            None if let Some(ended) = scope.ended.iter().rfind(|it| it.text == name.text) => error
+                .label(ended.span, "this one ends with its block")
+                .help("declare it before that block, with `var`"),
             None => {
                 let built_in = super::built_in_names();
                 let known = scope.latest.keys().copied().chain(self.modules.visible(module));

@@ -147,7 +147,8 @@ impl<'a> Elaborator<'a> {
         if pieces.len() != args.len() + 1 {
             let (holes, given) = (counted(pieces.len() - 1, "place"), counted(args.len(), "value"));
             let title = format!("this format has {holes} for {given}");
-            let error = Diagnostic::error(codes::BAD_FORMAT, title).label(format.span, "");
+            let error = Diagnostic::error(codes::BAD_FORMAT, title)
+                .label(format.span, format!("followed by {given}"));
             return self.fail(error.help("write one `{}` for each value, whatever its type"));
         }
         let (mut message, mut operands) = (Vec::new(), operands.iter());

@@ -39,7 +39,7 @@ impl<'a> Elaborator<'a> {
             TypeKind::Fn(..) => ("a function", "only a parameter can have a `fn` type"),
         };
         let error = Diagnostic::error(codes::MISPLACED_TYPE, format!("{holder} cannot be {what}"));
-        self.fail(error.label(ty.span, "").note(note))
+        self.fail(error.label(ty.span, format!("this is {what}")).note(note))
     }
 
     pub(super) fn result_type(&mut self, result: Option<&ast::Type>) -> Outcome<Option<Ty>> {
@@ -51,7 +51,7 @@ impl<'a> Elaborator<'a> {
         ty.as_data().ok_or_else(|| {
             let error =
                 Diagnostic::error(codes::MISPLACED_TYPE, format!("{holder} cannot be a tuple"));
-            self.report(error.label(span, "").help("declare a struct for it"))
+            self.report(error.label(span, "C has no such type").help("declare a struct for it"))
         })
     }
 

@@ -215,7 +215,8 @@ impl<'a> Elaborator<'a> {
             Untyped::Int(_, Some(division)) if ty.is_float() => {
                 let title =
                     format!("this integer division drops a remainder, in a place of `{ty}`");
-                let mut error = Diagnostic::error(codes::BAD_LITERAL, title).label(span, "");
+                let mut error = Diagnostic::error(codes::BAD_LITERAL, title)
+                    .label(span, "computed as an integer, and then converted");
                 if *division != span {
                     error = error.label(*division, "the division is here");
                 }

@@ -21,6 +21,7 @@ pub fn check(function: &Function, launch: &Launch, sources: &Sources) -> Vec<Dia
         definitions,
         branches: Vec::new(),
         blamed: FxHashSet::default(),
+        faulty: FxHashSet::default(),
         errors: Vec::new(),
     };
     checker.block(&launch.body);
@@ -34,8 +35,10 @@ struct Checker<'a> {
     definitions: FxHashMap<Value, &'a Stmt>,
     /// The `if`s and loops around the present statement, outermost first.
     branches: Vec<&'a Stmt>,
-    /// The conditions and values that an error has been reported for.
+    /// The values that an error has been reported for.
     blamed: FxHashSet<Value>,
+    /// The `if`s and loops that an error has been reported for.
+    faulty: FxHashSet<*const Stmt>,
     errors: Vec<Diagnostic>,
 }
 
@@ -125,27 +128,32 @@ impl<'a> Checker<'a> {
             return;
         }
         let trace = self.trace(condition, level);
-        if !self.is_new(&trace) {
+        if self.is_explained(&trace) || !self.faulty.insert(branch) {
             return;
         }
         let (span, group) = (function.user_span(stmt.site), items(level));
         let what = if function[stmt.site].library { &self.callee(stmt.site) } else { what };
         let title = format!("{what} must be reached by the whole {group} or by none of it");
-        let mut error = Diagnostic::error(codes::DIVERGENT_CONTROL_FLOW, title)
+        let error = Diagnostic::error(codes::DIVERGENT_CONTROL_FLOW, title)
             .label(span, format!("some items of a {group} could miss this"));
-        error = self.with_label(
-            error,
-            branch.site,
-            match branch.op {
-                Op::If(_) => "items can go different ways here",
-                _ => "items can leave this loop at different times",
-            },
-        );
-        error = with_calls(self.with_trace(error, &trace), function, stmt.site);
-        self.errors.push(error.help(match branch.op {
-            Op::If(_) => "let every item get here, and put only the work under the condition",
-            _ => "give the loop the same bounds for every item, and guard the work with an `if`",
-        }));
+        let is_forall = self.text(branch.site).starts_with("forall");
+        let (parting, help) = match branch.op {
+            Op::If(_) => (
+                "items can go different ways here",
+                "let every item get here, and put only the work under the condition",
+            ),
+            _ if is_forall => (
+                "the items share this loop's rounds, so some may have fewer",
+                "move it after the loop",
+            ),
+            _ => (
+                "items can leave this loop at different times",
+                "give every item the same rounds, and guard the work with an `if`",
+            ),
+        };
+        let error = self.with_label(error, branch.site, parting);
+        let error = if is_forall { error } else { self.with_trace(error, &trace) };
+        self.errors.push(with_calls(error, function, stmt.site).help(help));
     }
 
     fn need_value(&mut self, stmt: &Stmt, level: Level, value: Value, what: &str) {
@@ -153,7 +161,14 @@ impl<'a> Checker<'a> {
             return;
         }
         let trace = self.trace(value, level);
-        if !self.is_new(&trace) {
+        let is_in_faulty =
+            self.branches.iter().any(|&it| self.faulty.contains(&std::ptr::from_ref(it)));
+        let is_explained = is_in_faulty || self.is_explained(&trace);
+        // An index varies by its nature, so each misuse of it is a mistake of its own.
+        if trace.values.len() > 1 {
+            self.blamed.insert(value);
+        }
+        if is_explained {
             return;
         }
         let title = format!("{what} must be the same for the whole {}", items(level));
@@ -162,19 +177,19 @@ impl<'a> Checker<'a> {
         self.errors.push(with_calls(self.with_trace(error, &trace), self.function, stmt.site));
     }
 
-    /// Whether no earlier error accounts for the traced value, which is then blamed.
-    fn is_new(&mut self, trace: &Trace) -> bool {
-        let is_new = !trace.values.iter().any(|value| self.blamed.contains(value));
-        // An index varies by its nature, so each misuse of it is a mistake of its own.
-        if trace.values.len() > 1 {
-            self.blamed.insert(trace.values[0]);
-        }
-        is_new
+    /// Whether an earlier error accounts for the traced value.
+    fn is_explained(&self, trace: &Trace) -> bool {
+        trace.values.iter().any(|value| self.blamed.contains(value))
+            || trace.decider.is_some_and(|it| self.faulty.contains(&std::ptr::from_ref(it)))
+    }
+
+    fn text(&self, site: Site) -> &str {
+        self.sources.text(self.function.user_span(site))
     }
 
     /// The name of the library function that the user called to get to `site`.
     fn callee(&self, site: Site) -> String {
-        let call = self.sources.text(self.function.user_span(site));
+        let call = self.text(site);
         format!("`{}`", call.split(['(', ':']).next().unwrap_or(call).trim_end())
     }
 
@@ -206,7 +221,13 @@ impl<'a> Checker<'a> {
             error = self.with_label(error, decider.site, "that depends on the way taken here");
         }
         let last = trace.values[trace.values.len() - 1];
-        let source = self.uniformity.value(self.function, last).source.unwrap_or(last);
+        // Some indices, such as the lane, are computed from others.
+        let is_index = |value: &Value| {
+            let text = self.text(self.function.site_of(*value));
+            text.starts_with("@index") && text.find(')') == Some(text.len() - 1)
+        };
+        let origin = self.uniformity.value(self.function, last).source.unwrap_or(last);
+        let source = trace.values.iter().copied().find(is_index).unwrap_or(origin);
         let definition = self.definitions.get(&source);
         let text = match definition.map(|stmt| &stmt.op) {
             Some(Op::Load(_)) => "each item has its own `@private` array",
@@ -215,7 +236,13 @@ impl<'a> Checker<'a> {
             _ => "this differs between items",
         };
         let site = definition.map_or(self.function.site_of(source), |stmt| stmt.site);
-        self.with_label(error, site, text)
+        error = self.with_label(error, site, text);
+        let computed = self.function.site_of(trace.values[0]);
+        let span = self.function.user_span(computed);
+        if error.labels.iter().any(|label| label.span.contains(span)) {
+            return error;
+        }
+        self.with_label(error, computed, "so this differs too")
     }
 
     /// Adds a label, unless the place has one.

@@ -128,13 +128,29 @@ impl<'text> Builder<'text> {
         for index in 1..stmts.len() {
             let (before, span) = (&stmts[index - 1], stmts[index].span);
             if matches!(before.kind, StmtKind::Error(_))
+                && !self.is_complete(before.span)
                 && on_one_line(self.text, before.span.end, span.start)
             {
                 let tokens = self.tokens_in(span.start as usize, span.end as usize);
                 stmts[index].kind = StmtKind::Error(self.declared_names(tokens));
             }
         }
+        // Where the `}` is only a guess, so is what the block lacks.
+        if self.tokens.get(self.position(end)).is_some_and(|it| it.span.bytes() == (end..end)) {
+            stmts.push(Stmt {
+                kind: StmtKind::Error(Vec::new()),
+                span: Span::new(self.file, end..end),
+            });
+        }
         Block { stmts, span: Span::new(self.file, start..end) }
+    }
+
+    /// Whether a broken statement ends in its own `;`.
+    fn is_complete(&self, span: Span) -> bool {
+        let tokens = self.tokens_in(span.start as usize, span.end as usize);
+        let count = |kind| tokens.iter().filter(|token| token.kind == kind).count();
+        count(TokenKind::OpenParen) == count(TokenKind::CloseParen)
+            && tokens.last().is_some_and(|last| last.kind == TokenKind::Semicolon)
     }
 
     pub fn broken_expr(&mut self, recovery: Recovery, start: usize, end: usize) -> Expr {
@@ -175,15 +191,15 @@ impl<'text> Builder<'text> {
             ParseError::ExtraToken { token } => (self.position(token.0), Vec::new()),
             ParseError::InvalidToken { location } => (self.position(location), Vec::new()),
         };
-        if !self.echoes_earlier_error(at) {
-            let start = self.position(start).min(at);
+        let start = self.position(start).min(at);
+        if !self.echoes_earlier_error(start, at) {
             let expected: Vec<&str> = expected.iter().map(|name| name.trim_matches('"')).collect();
             let (text, tokens) = (self.text, self.tokens);
             self.errors.push(Unexpected { text, tokens, start, at, expected }.diagnose());
         }
     }
 
-    fn echoes_earlier_error(&self, at: usize) -> bool {
+    fn echoes_earlier_error(&self, start: usize, at: usize) -> bool {
         let (Some(skipped_to), Some(token)) = (self.skipped_to, self.tokens.get(at)) else {
             return false;
         };
@@ -191,6 +207,7 @@ impl<'text> Builder<'text> {
         on_one_line(self.text, skipped_to, token.span.start)
             || self.broken && matches!(token.kind, Else)
             || self.broken
+                && start == at
                 && matches!(token.kind, Semicolon | CloseParen | CloseBracket)
                 && self.tokens[at - 1].kind == TokenKind::CloseBrace
     }

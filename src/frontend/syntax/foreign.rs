@@ -4,6 +4,7 @@ use super::lexer::AT_WORDS;
 use super::lexer::TokenKind::{CloseBrace, Name, Number, OpenParen, Star};
 use super::unexpected::Unexpected;
 use crate::diagnostic::{Diagnostic, codes};
+use crate::ir::Type;
 use crate::source::Span;
 
 const KERNEL: &str = "write `kernel name(x: f32[n]) over (n) { }`";
@@ -37,6 +38,12 @@ const C_TYPES: &[(&str, &str)] = &[
     ("size_t", "i64"),
     ("bool", "bool"),
 ];
+
+/// This language's name for a scalar type, given its own or C's.
+fn scalar_type(word: &str) -> Option<&str> {
+    let from_c = C_TYPES.iter().find(|(c, _)| *c == word).map(|&(_, ty)| ty);
+    from_c.or(Type::from_name(word).map(Type::name))
+}
 
 fn habit(title: impl Into<String>, span: Span, label: &str) -> Diagnostic {
     Diagnostic::error(codes::FOREIGN_SYNTAX, title).label(span, label)
@@ -95,7 +102,8 @@ fn opening(at: &Unexpected) -> Option<Diagnostic> {
         && (at.expects("+=") || at.expects("let"))
         && (0..64).map(|offset| at.word(offset)).find(|word| matches!(*word, ";" | "}" | "{"))
             == Some("}")
-        && (at.kind(0)?.is_operator() || at.kind(0) == Some(CloseBrace) && at.word(-1) != ")");
+        && (at.kind(0)?.is_operator()
+            || at.kind(0) == Some(CloseBrace) && (at.word(-1) != ")" || at.wants_result()));
     is_bare_value.then(|| {
         habit("a block has no value", span, "this value goes nowhere")
             .help("a function gives its result with `return value;`")
@@ -153,7 +161,21 @@ fn operator(at: &Unexpected) -> Option<Diagnostic> {
         }
         (_, "&", _) if at.expects("true") => habit("there are no addresses", span, "remove this")
             .fix("name the array or the cell itself, as in `atomic_add(bins[b], 1)`", span, ""),
-        (ty, "{", _) if at.word(2) == ":" && at.expects("::") => {
+        (")", _, _)
+            if at.word(-3) == "("
+                && after_value
+                && let Some(ty) = scalar_type(at.word(-2)) =>
+        {
+            habit("there are no casts", at.span(-3).to(at.span(-1)), "a cast as in C")
+                .help(format!("write `{ty}(x)`"))
+        }
+        ("(", text, _) if text.starts_with('"') && at.word(-2).starts_with("print") => {
+            habit(format!("there is no `{}`", at.word(-2)), at.span(-2), "unknown function")
+                .help("write `@print(\"x = {}\", x);`")
+        }
+        (ty, "{", _)
+            if at.word(2) == ":" && at.kind(-1) == Some(Name) && at.kind(1) == Some(Name) =>
+        {
             habit("a struct is built by position", span, "fields are not named here")
                 .help(format!("write `{ty}(a, b)`"))
         }

@@ -53,6 +53,12 @@ impl<'a> Unexpected<'a> {
         self.expected.contains(&token)
     }
 
+    /// Whether the item at fault declares a result.
+    pub fn wants_result(&self) -> bool {
+        let item = self.tokens[..self.at].iter().rev().take_while(|it| !it.kind.names_item());
+        item.map(|it| it.kind).any(|kind| kind == TokenKind::Arrow)
+    }
+
     fn end_of_previous(&self) -> Span {
         let previous = self.span(-1);
         Span { start: previous.end, ..previous }

@@ -66,13 +66,20 @@ fn report(function: &Function, sources: &Sources, race: &Race) -> Diagnostic {
     diagnostic = diagnostic
         .label(span(second), deed(second))
         .label(span(first), format!("{}{when}, with no barrier since", deed(first)));
-    let line = |touch| sources.line_and_column(span(touch)).0;
+    // The barrier belongs in the innermost code that leads to both accesses.
+    let calls = |touch: &Touch| {
+        let sites = function.call_chain(touch.stmt.site).filter(|&site| !function[site].library);
+        sites.map(|site| function[site].span).collect::<Vec<_>>().into_iter().rev()
+    };
+    let apart = calls(first).zip(calls(second)).find(|(a, b)| a != b);
+    let (from, to) = apart.unwrap_or((span(first), span(second)));
+    let [from, to] = [from, to].map(|span| sources.line_and_column(span).0);
     let place = if around_loop {
-        format!("at the end of the loop's body, after line {}", line(first))
-    } else if line(first) == line(second) {
-        format!("between the two accesses on line {}", line(first))
+        format!("at the end of the loop's body, after line {from}")
+    } else if from == to {
+        format!("between the two accesses on line {from}")
     } else {
-        format!("between line {} and line {}", line(first), line(second))
+        format!("between line {from} and line {to}")
     };
     with_calls(diagnostic, function, second.stmt.site)
         .help(format!("put `@synchronize;` {place}, where every item gets to it"))
@@ -93,7 +100,7 @@ fn cell_name(function: &Function, buffer: Buffer, cell: u64) -> String {
     let data = &function[buffer];
     let sizes = data.shape.iter().filter_map(|&size| function.as_int(size));
     match &coordinates(cell, &sizes.map(|size| size as u32).collect::<Vec<_>>())[..] {
-        [] => data.name.clone(),
+        _ if function.cell_count(buffer) == Some(1) => data.name.clone(),
         indices => format!("{}[{}]", data.name, indices.join(", ")),
     }
 }

@@ -1,0 +1,3 @@
+const BOTH = 1;
+const LEFT = 2;
+const _HIDDEN = 3;

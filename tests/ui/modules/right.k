@@ -1,0 +1,1 @@
+const BOTH = 4;

@@ -1,0 +1,54 @@
+@workgroup(64)
+kernel read_after_write(x: f32[g, 64]) over groups(g) {
+    @localmem tile: f32[64];
+    let l = @index(local);
+    tile[l] = x[@index(group), l];
+    x[@index(group), l] = tile[63 - l]; //~ E0605
+}
+
+@workgroup(8, 8)
+kernel around_a_loop(x: f32[n, n]) over (n, n) {
+    @localmem tile: f32[8, 8] = 0.0;
+    let (r, c) = @index(local);
+    var sum = 0.0;
+    for k in 0..n {
+        tile[r, c] = x[k, c]; //~ E0605
+        @synchronize;
+        sum += tile[c, r];
+    }
+    x[r, c] = sum;
+}
+
+@workgroup(64)
+kernel counts_without_an_atomic(out: i64[1]) over groups(1) {
+    @localmem count: i64;
+    count += 1; //~ E0605
+    @synchronize;
+    out[0] = count;
+}
+
+@workgroup(64)
+kernel waits_only_for_its_subgroup(out: i64[64]) over groups(1) {
+    @localmem cells: i64[64];
+    let l = @index(local);
+    cells[l] = l;
+    @synchronize(subgroup);
+    out[l] = cells[l ^ 32]; //~ E0605
+}
+
+fn neighbour(@const cells: i64[m]) -> i64 { return cells[@index(local) + 1]; } //~ E0605
+
+@workgroup(64)
+kernel in_a_function(out: i64[64]) over groups(1) {
+    @localmem cells: i64[65];
+    cells[@index(local)] = 1;
+    out[@index(local)] = neighbour(cells);
+}
+
+@workgroup(64)
+kernel two_stores(out: i64[1]) over groups(1) {
+    @localmem last: i64;
+    last = @index(local); //~ W0601
+    @synchronize;
+    out[0] = last;
+}
