@@ -39,7 +39,7 @@ def main() -> None:
                 copy, cases / f"{copy.stem}{level}.so", level, "--prefix=case_", "-I", source.parent
             )
 
-    kcc(ROOT / "tests/stress/work.k", folder / "work.so")
+    kcc(ROOT / "tests/stress/work.k", folder / "work.so", "-D", "SHARED_CELLS=4000")
     kcc(HERE / "entries.k", folder / "entries.ptx")
     kcc(ROOT / "examples/hosts/blas.k", folder / "blas.ptx")
     kcc(ROOT / "examples/hosts/blas.k", folder / "blas.so", "-o", folder / "blas.py")

@@ -19,10 +19,12 @@ pipeline round_trip(x: f32[n], room: i64) {
     _reverse(x, mirror[0..n]);
 }
 
+const SHARED_CELLS = 40000;
+
 /// Holds far more local and private memory than a small stack.
 @workgroup(64)
 kernel roomy(out: i64[n], at: i64) over groups(n / 64) {
-    @localmem shared: i64[40000] = 2;
+    @localmem shared: i64[SHARED_CELLS] = 2;
     @private own: i64[3000] = 1;
     own[at + @index(local)] += @index(global);
     shared[at + @index(local)] += own[at];
