@@ -27,3 +27,11 @@ kernel k(out: f32[n], @const four: f32[4], @const grid: f32[3, 3], a: f32) over 
     @private negative: f32[-1]; //~ E0309
     @private sized: f32[n]; //~ E0405
 }
+
+fn visit(@const a: f32[4], f: fn(f32[3])) { f(a); } //~ E0306
+fn lend(@const a: f32[4], f: fn(f32[4])) { f(a); }
+
+kernel lambdas(a: f32[4]) over (1) {
+    visit(a, |_| {});
+    lend(a, |row| { row[0] = 1; }); //~ E0307
+}

@@ -52,3 +52,37 @@ kernel two_stores(out: i64[1]) over groups(1) {
     @synchronize;
     out[0] = last;
 }
+
+@workgroup(64)
+kernel a_fence_is_no_barrier(out: i64[64]) over groups(1) {
+    @localmem cells: i64[64];
+    let l = @index(local);
+    cells[l] = l;
+    @fence(group);
+    out[l] = cells[63 - l]; //~ E0605
+}
+
+@workgroup(64)
+kernel shifted(out: i64[64], start: i64) over groups(1) {
+    @localmem cells: i64[128];
+    let l = @index(local);
+    cells[start + l] = l;
+    out[l] = cells[start + l + 1]; //~ E0605
+}
+
+@workgroup(64)
+kernel after_a_long_loop_and_an_assertion(out: i64[n]) over (n) {
+    @localmem cells: i64[64] = 0;
+    let l = @index(local);
+    @assert(n == 777);
+    for j in 0..100_000 { cells[l] += j; }
+    out[l] = cells[63 - l]; //~ E0605
+}
+
+@workgroup(64)
+kernel stores_what_it_loads(x: i64[64]) over groups(1) {
+    @localmem any: i64;
+    any = x[@index(local)]; //~ W0601
+    @synchronize;
+    x[@index(local)] = any;
+}

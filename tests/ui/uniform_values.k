@@ -26,3 +26,15 @@ kernel effects(out: i64[n]) over (n) {
     group_reduce(n, 0, |p, q| { out[0] = 1; return p + q; }); //~ E0409
     group_scan(n, 0, |p, q| { calls += 1; return p + q; }); //~ E0409
 }
+
+@workgroup(64)
+kernel chooses_by_the_item(out: i64[n]) over (n) {
+    let l = @index(local);
+    out[0] = group_reduce(l, 0, |p, q| if l > 0 { p } else { q }); //~ E0602
+}
+
+@workgroup(64)
+kernel reads_its_own_array(out: i64[n]) over (n) {
+    @private own: i64[2];
+    out[0] = group_reduce(n, 0, |p, q| p + q + own[0]); //~ E0602
+}

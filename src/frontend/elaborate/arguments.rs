@@ -27,8 +27,28 @@ impl<'a> Elaborator<'a> {
         extents.into_values().collect()
     }
 
-    pub(super) fn parameter_types(&mut self, params: &[ast::Type]) -> Outcome<Vec<Ty>> {
-        params.iter().map(|ty| self.data_type(ty, "a parameter of a `fn` type")).collect()
+    /// The parameters of a `fn` type. `size` gives each dimension of an array.
+    pub(super) fn formals(
+        &mut self,
+        params: &'a [ast::Type],
+        mut size: impl FnMut(&mut Self, &'a Expr) -> Outcome<Value>,
+    ) -> Outcome<Vec<Formal>> {
+        let each = params.iter().map(|written| {
+            Ok(match &written.kind {
+                TypeKind::Array(element, sizes) => {
+                    let shape = sizes.iter().map(|it| size(self, it)).collect::<Outcome<_>>()?;
+                    Formal {
+                        ty: self.named_type(element)?,
+                        array: Some((shape, Rc::new(written.clone()))),
+                    }
+                }
+                _ => Formal {
+                    ty: self.data_type(written, "a parameter of a `fn` type")?,
+                    array: None,
+                },
+            })
+        });
+        each.collect()
     }
 
     /// Binds the parameters of the present frame, and returns their values.
@@ -51,11 +71,22 @@ impl<'a> Elaborator<'a> {
             self.bind(name, Role::Extent, size.map(Val::Scalar).ok_or(Reported));
         }
         for ((param, arg), val) in routine.params.iter().zip(args).zip(&mut vals) {
-            if let Val::View(view) = val {
-                let shape = self.declared_shape(&param.ty)?;
-                *view = self.agree(view.clone(), &shape, arg.span, &param.ty)?;
-                self.bind(&param.name, Role::Parameter, Ok(val.clone()));
+            match (&mut *val, &param.ty.kind) {
+                (Val::View(view), _) => {
+                    let shape = self.declared_shape(&param.ty)?;
+                    *view = self.agree(view.clone(), &shape, arg.span, &param.ty)?;
+                }
+                (Val::Callable(callable), TypeKind::Fn(params, result)) => {
+                    let signature = Signature {
+                        params: self.formals(params, Self::size)?,
+                        result: self.result_type(result.as_deref())?,
+                        giver: self.code.frames.len() - 2,
+                    };
+                    *callable = self.typed_callable(callable, signature, arg.span)?;
+                }
+                _ => continue,
             }
+            self.bind(&param.name, Role::Parameter, Ok(val.clone()));
         }
         Ok(vals.into_iter().zip(args).map(|(val, arg)| val.at(arg.span)).collect())
     }
@@ -74,13 +105,7 @@ impl<'a> Elaborator<'a> {
                 }
                 Ok(Val::View(view.renamed(&param.name, permission(param))))
             }
-            (TypeKind::Fn(params, result), Val::Callable(callable)) => {
-                let (params, result) =
-                    (self.parameter_types(params)?, self.result_type(result.as_deref())?);
-                let giver = self.code.frames.len() - 2;
-                let signature = Signature { params, result, giver };
-                self.typed_callable(callable, signature, arg.span).map(Val::Callable)
-            }
+            (TypeKind::Fn(..), Val::Callable(_)) => Ok(arg.val.clone()),
             (TypeKind::Fn(..), _) => self.expected(arg, "a function or a lambda"),
             _ => {
                 let ty = self.data_type(&param.ty, "a parameter")?;

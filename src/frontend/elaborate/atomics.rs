@@ -35,14 +35,19 @@ impl<'a> Elaborator<'a> {
     ) -> Outcome<(View, Type)> {
         let is_shared = |view: &View| {
             let first = view.columns.first();
-            first.is_some_and(|column| self.code.function[column.buffer].space != Space::Private)
+            first.is_some_and(|column| {
+                matches!(
+                    self.code.function[column.buffer].space,
+                    Space::Param { .. } | Space::Local | Space::Temporary
+                )
+            })
         };
         let cell = match &arg.val {
             Val::View(view) if view.shape.is_empty() && is_shared(view) => view.clone(),
             other => {
                 let label = match other {
                     Val::View(view) if !view.shape.is_empty() => "this is an array, not one cell",
-                    _ => "no other item can see this",
+                    _ => "no other item can change this",
                 };
                 let title = format!("{what} takes a cell of a parameter or of `@localmem`");
                 return self.refuse(codes::BAD_ATOMIC, title, arg.span, label);

@@ -4,7 +4,7 @@ use ast::RoutineKind;
 
 use super::builtins::Builtin;
 use super::exits::Returns;
-use super::intrinsics::Intrinsic;
+
 use super::limits::CALL_LIMIT;
 use super::prelude::*;
 use super::untyped::{Kind, Operation};
@@ -31,12 +31,6 @@ impl<'a> Elaborator<'a> {
         let callee = self.resolve_item(name, "function")?;
         let generics = self.generic_arguments(generics);
         let args = match (&callee, args) {
-            (
-                Val::Callable(Callable::Builtin(Builtin::Intrinsic(Intrinsic::RequirePure))),
-                [arg],
-            ) => {
-                return self.require_pure(arg);
-            }
             (Val::Callable(Callable::Builtin(Builtin::Atomic(_))), [cell, rest @ ..]) => {
                 let cell = self.place(cell).map(|place| self.peek(&place).at(cell.span));
                 let rest = self.operands(rest);

@@ -171,7 +171,7 @@ impl<'a> Elaborator<'a> {
                 .insert(0, Val::Scalar(function.binary(BinaryOp::Rem, rest, size)).at(value.span));
             rest = function.binary(BinaryOp::Div, rest, size);
         }
-        let params = vec![Ty::I64; shape.len()];
+        let params = vec![Formal { ty: Ty::I64, array: None }; shape.len()];
         let signature = Signature { params, result: Some(element.clone()), giver: 0 };
         let typed = self.typed_callable(callable, signature, value.span)?;
         self.invoke(&typed, &[], &indices, value.span)

@@ -62,6 +62,7 @@ impl<'a> Inference<'a> {
             (TypeKind::Tuple(types), _) => {
                 types.iter().zip(val.parts()).for_each(|(ty, part)| self.learn(function, ty, part));
             }
+            (TypeKind::Array(element, _), Val::Type(ty)) => self.add(element, false, exact(ty)),
             (TypeKind::Array(element, sizes), Val::View(view)) => {
                 self.add(element, false, exact(&view.element));
                 for (size, &actual) in sizes.iter().zip(view.shape.iter()) {
@@ -72,7 +73,9 @@ impl<'a> Inference<'a> {
             }
             (TypeKind::Fn(params, result), Val::Callable(Callable::Typed(signature, _))) => {
                 let results = result.as_deref().zip(signature.result.as_ref());
-                for (ty, actual) in params.iter().zip(&signature.params).chain(results) {
+                for (ty, actual) in
+                    params.iter().zip(signature.params.iter().map(|it| &it.ty)).chain(results)
+                {
                     self.learn(function, ty, &Val::Type(actual.clone()));
                 }
             }
@@ -205,8 +208,10 @@ impl<'a> Elaborator<'a> {
         {
             for (ty, declared) in params.iter().zip(&routine.params) {
                 let frame = Frame::new(self.setting(definition.module), self.frame().call);
-                let actual =
-                    self.in_frame(frame, |this| this.data_type(&declared.ty, "its parameter"))?;
+                let actual = self.in_frame(frame, |this| match &declared.ty.kind {
+                    TypeKind::Array(element, _) => this.named_type(element),
+                    _ => this.data_type(&declared.ty, "its parameter"),
+                })?;
                 inference.learn(&self.code.function, ty, &Val::Type(actual));
             }
         }
@@ -227,20 +232,42 @@ impl<'a> Elaborator<'a> {
             for (at, generic) in inference.generics.iter().enumerate() {
                 this.bind(&generic.name, Role::Generic, inference.value(at).ok_or(Reported));
             }
-            let params = this.parameter_types(params)?;
-            let args: Vec<_> = params.iter().map(|ty| this.fresh(ty).at(call.span)).collect();
+            let params = this.formals(params, |this, size| this.size_on_trial(size))?;
+            let args: Vec<_> =
+                params.iter().map(|it| this.stand_in(it, call.span).at(call.span)).collect();
             this.typed_callable(
                 callable,
                 Signature { params, result: None, giver: call.parent },
                 call.span,
             )?;
-            this.invoke_for(
+            match this.invoke_for(
                 callable,
                 Call { generics: &[], args: &args, ..call },
                 Returns::Inferred,
-            )
+            )? {
+                tuple @ Val::Tuple(_) if by_default => this.settle(&tuple.at(call.span)),
+                given => Ok(given),
+            }
         });
         inference.learn(&self.code.function, result, &trial.result?);
         Ok(())
+    }
+
+    /// Parameters and extents are not yet bound, so a size that names one is unknown.
+    fn size_on_trial(&mut self, size: &'a Expr) -> Outcome<Value> {
+        let is_known = crate::frontend::uses::free_names(size).into_iter().all(|name| {
+            let generic = self.frame().scope.get(&name.text).map(|it| it.meaning.is_ok());
+            generic.unwrap_or_else(|| self.is_constant(&name.text))
+        });
+        if is_known { self.size(size) } else { Ok(self.ir().bind(Type::I64)) }
+    }
+
+    /// An argument about which only its type is known.
+    fn stand_in(&mut self, formal: &Formal, span: Span) -> Val<'a> {
+        let Some((shape, _)) = &formal.array else { return self.fresh(&formal.ty) };
+        let handle =
+            Handle::new(&ast::Name { text: "the argument".to_owned(), span }, Permission::Writable);
+        let spaces = std::iter::repeat(Space::Param { constant: false });
+        Val::View(self.add_array(handle, &formal.ty, shape, spaces))
     }
 }

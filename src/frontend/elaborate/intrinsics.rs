@@ -17,7 +17,7 @@ pub enum Intrinsic {
     Require(Level),
     /// Of a value, at the level of the group.
     RequireUniform,
-    /// Its argument, which is never run, must have no effects and a uniform result.
+    /// `(op, value)`: on values of that type, `op` has no effects and uses only what is uniform.
     RequirePure,
     /// `(index, size)`.
     InBounds,
@@ -55,7 +55,7 @@ impl Intrinsic {
         match self {
             Intrinsic::Fastmath | Intrinsic::OnGpu => 0,
             Intrinsic::Present(_) | Intrinsic::Require(_) => 0,
-            Intrinsic::Shuffle | Intrinsic::InBounds => 2,
+            Intrinsic::Shuffle | Intrinsic::InBounds | Intrinsic::RequirePure => 2,
             _ => 1,
         }
     }
@@ -112,7 +112,7 @@ impl<'a> Elaborator<'a> {
                 self.check(ok, Status::OutOfBounds, text, &[index]);
                 return Ok(Val::Nothing);
             }
-            Intrinsic::RequirePure => unreachable!("its argument is not evaluated first"),
+            Intrinsic::RequirePure => return self.require_pure(&args[0], &args[1], span),
         }))
     }
 
@@ -122,11 +122,19 @@ impl<'a> Elaborator<'a> {
         Ok(val.map(&mut |value| self.emit(op(value), &[self.type_of(value)])[0]))
     }
 
-    /// `_require_pure(expr)`.
-    pub(super) fn require_pure(&mut self, expr: &'a Expr) -> Outcome<Val<'a>> {
-        let arm = self.arm(false, |this| this.operand(expr).and_then(|it| this.data(&it)));
-        let (val, _) = arm.result.clone()?;
-        let mut effect = None;
+    /// Tries `op` out on unknown operands. Its code is thrown away.
+    fn require_pure(
+        &mut self,
+        op: &Operand<'a>,
+        sample: &Operand<'a>,
+        span: Span,
+    ) -> Outcome<Val<'a>> {
+        let Val::Callable(op) = &op.val else { return self.expected(op, "a function") };
+        let (ty, older) = (self.data(sample)?.1, self.ir().value_count());
+        let operands = [(); 2].map(|()| self.fresh(&ty).at(span));
+        let arm = self.arm(false, |this| this.invoke(op, &[], &operands, span));
+        let yields = arm.result?.leaves();
+        let (mut effect, mut private_load) = (None, None);
         let mut own = Vec::new();
         for stmt in &arm.stmts {
             stmt.walk(&mut |stmt| match &stmt.op {
@@ -136,6 +144,12 @@ impl<'a> Elaborator<'a> {
                     own.push(*buffer);
                 }
                 Op::Store(access, _) if own.contains(&access.buffer) => {}
+                Op::Load(Access { buffer, .. })
+                    if self.code.function[*buffer].space == Space::Private
+                        && !own.contains(buffer) =>
+                {
+                    private_load = Some(self.code.function.user_span(stmt.site));
+                }
                 Op::Load(_) | Op::Check { .. } | Op::If(_) | Op::For(_) | Op::While(_) => {}
                 Op::Require { value: Some(_), .. } => {}
                 _ => effect = effect.or(Some(self.code.function.user_span(stmt.site))),
@@ -143,7 +157,7 @@ impl<'a> Elaborator<'a> {
         }
         if effect.is_some() || !arm.changes.is_empty() {
             let title = "the operator of a collective must have no effects";
-            let error = Diagnostic::error(codes::IMPURE_OPERATOR, title).label(expr.span, "");
+            let error = Diagnostic::error(codes::IMPURE_OPERATOR, title).label(span, "given here");
             let error = match effect {
                 Some(effect) => error.label(effect, "this is an effect"),
                 None => error.note("it assigns a variable around it"),
@@ -151,20 +165,27 @@ impl<'a> Elaborator<'a> {
             return self
                 .fail(error.note("how often it runs, and for which items, is not promised"));
         }
-        let mut stmts = arm.stmts;
-        self.at(expr.span);
-        self.emitting_into(&mut stmts, |this| {
-            this.require(
-                Level::Group,
-                Some(&val.leaves()),
-                "all that a collective's operator uses",
+        const WHAT: &str = "all that a collective's operator uses";
+        if let Some(load) = private_load {
+            let error = Diagnostic::error(
+                codes::VARYING_VALUE,
+                format!("{WHAT} must be the same for the whole group"),
             );
-        });
-        let (condition, then) = (self.ir().bool(false), Block::of(stmts));
-        self.emit(
-            Op::If(If { condition, then, otherwise: Block::default(), versioned: false }),
-            &[],
-        );
+            return self.fail(
+                error
+                    .label(span, "given here")
+                    .label(load, "each item has its own `@private` array"),
+            );
+        }
+        let function = &self.code.function;
+        let used = function.reachable(Block { stmts: arm.stmts, yields }.uses());
+        let is_outer = |value: &Value| match function.node(*value) {
+            Node::Bound => value.index() < older,
+            node => matches!(node, Node::Leaf(_)),
+        };
+        let outer: Vec<_> = used.into_iter().filter(is_outer).collect();
+        self.at(span);
+        self.require(Level::Group, Some(&outer), WHAT);
         Ok(Val::Nothing)
     }
 }

@@ -72,8 +72,13 @@ impl<'a> Elaborator<'a> {
         let name = &text.split(['(', ':']).next().unwrap_or(text).to_owned();
         self.count_arguments(name, "generic argument", [0, call.generics.len()], span, None)?;
         self.count_arguments(name, "argument", [params.len(), call.args.len()], span, None)?;
-        let each =
-            call.args.iter().zip(params).map(|(arg, ty)| Ok(self.coerce(arg, ty)?.at(arg.span)));
+        let each = call.args.iter().zip(params).map(|(arg, Formal { ty, array })| {
+            let Some((shape, written)) = array else {
+                return Ok(self.coerce(arg, ty)?.at(arg.span));
+            };
+            let view = self.fitting_view(arg, ty, written)?;
+            Ok(Val::View(self.agree(view, shape, arg.span, written)?).at(arg.span))
+        });
         let args = each.collect::<Outcome<Vec<_>>>()?;
         let call = Call { args: &args, parent: *giver, ..call };
         let given = self.invoke_for(inner, call, result.clone().into())?.at(span);

@@ -58,6 +58,13 @@ fn type_form(ty: &Ty) -> Form {
     Form::Type(ty.to_string(), structs(ty))
 }
 
+fn signature_form(signature: &Signature) -> Vec<Form> {
+    let rank = |formal: &Formal| formal.array.as_ref().map_or(0, |(shape, _)| shape.len());
+    let params =
+        signature.params.iter().flat_map(|it| [type_form(&it.ty), Form::Array(0, rank(it), false)]);
+    params.chain(signature.result.iter().map(type_form)).collect()
+}
+
 impl<'a> Abstraction<'_, 'a> {
     fn scalar(&mut self, value: Value) -> Value {
         self.scalars.push(value);
@@ -134,12 +141,15 @@ impl<'a> Abstraction<'_, 'a> {
             Callable::Builtin(builtin) => self.form.push(Form::Text(builtin.name().to_owned())),
             Callable::Typed(signature, inner) => {
                 // Passing a function on wraps it again in the same type, which changes nothing.
-                if matches!(&**inner, Callable::Typed(same, _) if (&same.params, &same.result) == (&signature.params, &signature.result))
-                {
+                let form = signature_form(signature);
+                if matches!(&**inner, Callable::Typed(same, _) if signature_form(same) == form) {
                     return self.callable(inner);
                 }
-                self.form.extend(signature.params.iter().chain(&signature.result).map(type_form));
-                let signature = Signature { giver: 0, ..Signature::clone(signature) };
+                self.form.extend(form);
+                let mut signature = Signature { giver: 0, ..Signature::clone(signature) };
+                for (shape, _) in signature.params.iter_mut().filter_map(|it| it.array.as_mut()) {
+                    shape.iter_mut().for_each(|size| *size = self.scalar(*size));
+                }
                 return Ok(Callable::Typed(Rc::new(signature), Rc::new(self.callable(inner)?)));
             }
             Callable::Lambda(lambda) => {

@@ -136,7 +136,11 @@ impl<'a> Elaborator<'a> {
             }
             Val::Callable(Callable::Typed(signature, _)) => {
                 let result = signature.result.iter().map(|result| format!(" -> {result}"));
-                format!("fn({}){}", listed(&signature.params), result.collect::<String>())
+                let params = signature.params.iter().map(|formal| match &formal.array {
+                    Some((_, written)) => self.sources.text(written.span).to_owned(),
+                    None => formal.ty.to_string(),
+                });
+                format!("fn({}){}", listed(params), result.collect::<String>())
             }
             Val::Callable(_) => "fn".to_owned(),
             Val::Type(ty) => ty.to_string(),

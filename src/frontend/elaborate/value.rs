@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::scope::Binding;
 use super::untyped::Untyped;
-use crate::frontend::ast::{Expr, ItemKind, LambdaBody, Name, Routine};
+use crate::frontend::ast::{self, Expr, ItemKind, LambdaBody, Name, Routine};
 use crate::frontend::modules::Definition;
 use crate::ir::{Buffer, DataType, Function, StructLayout, Type, Value};
 use crate::source::Span;
@@ -297,10 +297,19 @@ pub struct Lambda<'a> {
 
 #[derive(Clone)]
 pub struct Signature {
-    pub params: Vec<Ty>,
+    pub params: Vec<Formal>,
     pub result: Option<Ty>,
     /// The position of the frame that gave the argument.
     pub giver: usize,
+}
+
+/// A parameter of a `fn` type.
+#[derive(Clone)]
+pub struct Formal {
+    /// Of the value, or of an array's elements.
+    pub ty: Ty,
+    /// An array's sizes, and its type as it is written.
+    pub array: Option<(Vec<Value>, Rc<ast::Type>)>,
 }
 
 impl<'a> Callable<'a> {

@@ -93,7 +93,7 @@ fn _tree_depth() -> i64 {
 fn _require_operator<T>(identity: T, op: fn(T, T) -> T) {
     _require_group();
     _require_uniform(identity);
-    _require_pure(op(identity, identity));
+    _require_pure(op, identity);
 }
 
 /// Reduces with an `op` that commutes, by folding the upper half onto the lower: the items at work

@@ -114,3 +114,23 @@ pipeline launches() {
     halve(narrow);
     @assert(narrow[0] == 18 && narrow[3] == 16);
 }
+
+fn of_last_row<T, U>(a: T[rows, cols], f: fn(T[cols]) -> U) -> U { return f(a[rows - 1]); }
+fn last(@const row: f32[n]) -> f32 { return row[n - 1]; }
+fn at_one<T>(f: fn(i64) -> T) -> T { return f(1); }
+
+pipeline each_pair(a: f32[n], visit: fn(f32[2])) {
+    if n >= 2 {
+        visit(a[0..2]);
+        each_pair(a[2..n], visit);
+    }
+}
+
+@test
+pipeline functions_take_views_and_give_tuples() {
+    var a: f32[2, 3];
+    each_pair(flat(a), |pair| { pair[1] = 5; });
+    @assert(of_last_row(a, |row| row[0] + row[1]) == 5 && of_last_row(a, last) == 5);
+    let (index, half) = at_one(|i| (i, 0.5));
+    @assert(index == 1 && half == 0.5);
+}

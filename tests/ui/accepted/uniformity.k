@@ -102,3 +102,26 @@ pipeline all_run_without_a_race() {
     tiles_without_values(out);
     @assert(out[0] == 15 && out[99] == 12);
 }
+
+fn sum_of_two(a: i64, b: i64) -> i64 {
+    @private both: i64[2] = [a, b];
+    return both[0] + both[1];
+}
+
+@workgroup(64)
+kernel depends_on_its_arguments(out: i64[64], apart: i64) over (64) {
+    let l = @index(local);
+    @localmem cells: i64[128];
+    @localmem same: i64;
+    cells[apart + l] = l;
+    out[l] = cells[l + 3] * 0 + 5;
+    same = out[l];
+    out[l] = group_reduce(l, 0, sum_of_two) + same;
+}
+
+@test
+pipeline arguments_can_rule_a_race_out() {
+    var out: i64[64];
+    depends_on_its_arguments(out, 3);
+    @assert(out[9] == 2016 + 5);
+}

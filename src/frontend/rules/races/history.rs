@@ -51,6 +51,9 @@ impl Touch<'_> {
     }
 }
 
+/// An array, the key of the unknown shift of an index, and the sampled index.
+type Cell = (Buffer, u64, u64);
+
 /// A touch, with the number of barriers that its subgroup had passed.
 type Record<'a> = (Touch<'a>, u32);
 
@@ -58,25 +61,26 @@ type Record<'a> = (Touch<'a>, u32);
 pub struct History<'a> {
     group: Vec<u32>,
     /// For each kind of access, two by different items: one of them differs from any later item.
-    cells: FxHashMap<(Buffer, u64), [[Option<Record<'a>>; 2]; 4]>,
+    cells: FxHashMap<Cell, [[Option<Record<'a>>; 2]; 4]>,
     subgroup_barriers: [u32; 32],
     /// Races since the last barrier. A fence before the next one may yet order them.
     suspected: Vec<Race<'a>>,
     fenced: bool,
+    fences_order: bool,
     /// The arrays with a race, and whether it is between stores: one report of each is enough.
     reported: FxHashSet<(Buffer, bool)>,
     pub races: Vec<Race<'a>>,
 }
 
 impl<'a> History<'a> {
-    pub fn new(group: &[u32]) -> Self {
-        History { group: group.to_vec(), ..History::default() }
+    pub fn new(group: &[u32], fences_order: bool) -> Self {
+        History { group: group.to_vec(), fences_order, ..History::default() }
     }
 
-    pub fn touch(&mut self, buffer: Buffer, cell: u64, touch: Touch<'a>) {
+    pub fn touch(&mut self, buffer: Buffer, shift: u64, cell: u64, touch: Touch<'a>) {
         use Kind::*;
         let now = self.subgroup_barriers[touch.subgroup()];
-        let records = self.cells.entry((buffer, cell)).or_default();
+        let records = self.cells.entry((buffer, shift, cell)).or_default();
         let rivals: &[Kind] = match touch.kind() {
             Load => &[Store, AtomicWrite],
             Store => &[Load, AtomicLoad, AtomicWrite, Store],
@@ -134,7 +138,7 @@ impl<'a> History<'a> {
     }
 
     pub fn fence(&mut self) {
-        self.fenced = true;
+        self.fenced = self.fences_order;
     }
 
     /// Allows for all that `stmt` might order, where it is not known how it runs.
@@ -149,6 +153,6 @@ impl<'a> History<'a> {
     }
 
     pub fn declare(&mut self, fresh: Buffer) {
-        self.cells.retain(|&(buffer, _), _| buffer != fresh);
+        self.cells.retain(|&(buffer, ..), _| buffer != fresh);
     }
 }

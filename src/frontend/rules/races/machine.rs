@@ -2,10 +2,11 @@
 
 use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::column::{Column, Columns, Taint};
 use super::history::{History, Race, Touch};
+use crate::analysis::linear::Linear;
 use crate::ir::*;
 
 /// How many operations on single items one function may cost.
@@ -14,6 +15,9 @@ const WORK_LIMIT: usize = 3_000_000;
 /// How many rounds are run of a loop whose length depends on the arguments: enough to come round
 /// to the same half of a double buffer.
 const SAMPLE_ROUNDS: u32 = 3;
+
+/// A loop that has cost this much is cut short in the same way, so that what follows is reached.
+const LOOP_WORK_LIMIT: usize = 100_000;
 
 /// The values given to a function's parameters.
 #[derive(Clone, Copy)]
@@ -29,15 +33,23 @@ enum Stop {
 }
 
 /// The races of a call with `sample`, or none if that call fails.
-pub fn run(function: &Function, sample: Sample) -> Option<Vec<Race<'_>>> {
+pub fn run(function: &Function, sample: Option<Sample>) -> Option<Vec<Race<'_>>> {
     let mut columns = Columns::new(function);
     for &value in &function.scalars {
+        let Some(sample) = sample else { break };
         let is_extent = function.arrays.iter().any(|&array| function[array].shape.contains(&value));
         let number = if is_extent { sample.extent } else { sample.scalar };
         let taint = Taint { argument: true, ..Taint::default() };
         columns.bind(value, Column::same(number_as(function.ty(value), number), taint));
     }
-    let mut machine = Machine { function, columns, history: None, races: Vec::new() };
+    let mut machine = Machine {
+        function,
+        columns,
+        history: None,
+        races: Vec::new(),
+        is_sampled: sample.is_some(),
+        written: FxHashSet::default(),
+    };
     match machine.block(&function.body, &[0]) {
         Ok(()) | Err(Stop::OutOfWork) => Some(machine.races),
         Err(Stop::Failed) => None,
@@ -93,6 +105,9 @@ struct Machine<'a> {
     /// None in host code.
     history: Option<History<'a>>,
     races: Vec<Race<'a>>,
+    is_sampled: bool,
+    /// The arrays that may no longer hold what the caller gave.
+    written: FxHashSet<Buffer>,
 }
 
 impl<'a> Machine<'a> {
@@ -113,12 +128,17 @@ impl<'a> Machine<'a> {
 
     /// Returns the statement's results; those left out are unknown.
     fn stmt(&mut self, stmt: &'a Stmt, items: &[usize]) -> Result<Vec<Column>, Stop> {
+        self.written.extend(stmt.op.written_buffer());
         match (&stmt.op, &mut self.history) {
             (Op::If(branch), _) => return self.branch(stmt, branch, items),
             (Op::For(range), _) => return self.range(stmt, range, items),
             (Op::While(repeat), _) => return self.repeat(stmt, repeat, items),
-            (Op::Launch(launch), _) => self.launch(launch)?,
-            (Op::Check { ok, .. }, _) => {
+            (Op::Launch(launch), _) => {
+                self.launch(launch)?;
+                self.allow_for(stmt);
+            }
+            (Op::Call { arrays, .. }, _) => self.written.extend(arrays.iter().map(|it| it.buffer)),
+            (Op::Check { ok, .. }, _) if self.is_sampled => {
                 let ok = self.columns.get(*ok).without_data();
                 let judged = if ok.is_same() { &items[..1] } else { items };
                 if judged.iter().any(|&item| ok.get(item) == Some(Const::bool(false))) {
@@ -144,7 +164,8 @@ impl<'a> Machine<'a> {
 
     fn touch(&mut self, stmt: &'a Stmt, access: &Access, items: &[usize]) -> Result<(), Stop> {
         self.spend(items.len())?;
-        let index = self.columns.get(access.index).without_samples();
+        let index = self.columns.get(access.index).without_data();
+        let Some(shift) = self.shift(access.index) else { return Ok(()) };
         let stored = match stmt.op {
             Op::Store(_, value) => self.columns.get(value),
             _ => Column::default(),
@@ -153,17 +174,44 @@ impl<'a> Machine<'a> {
         let Some(history) = &mut self.history else { return Ok(()) };
         for &item in items {
             let Some(index) = index.get(item) else { continue };
-            let cell = Some(index.bits()).filter(|&cell| cell < cells).ok_or(Stop::Failed)?;
+            let cell = index.bits();
+            if cell >= cells {
+                return if self.is_sampled { Err(Stop::Failed) } else { Ok(()) };
+            }
             let (round, value) = (self.columns.round, stored.get(item));
-            history.touch(access.buffer, cell, Touch { stmt, item: item as u16, round, value });
+            history.touch(
+                access.buffer,
+                shift,
+                cell,
+                Touch { stmt, item: item as u16, round, value },
+            );
         }
         Ok(())
     }
 
-    /// A table's contents are known, and a `@const` array's are sampled, to tell stores apart.
+    /// A key for the part of `index` that comes from the arguments, if that only shifts it by the
+    /// same amount for all items. Two indices with one shift meet or miss whatever the arguments.
+    fn shift(&mut self, index: Value) -> Option<u64> {
+        if !self.columns.get(index).taint.argument {
+            return Some(0);
+        }
+        let function = self.function;
+        let mut terms = Linear::of(function, index).terms;
+        terms.retain(|&(atom, _)| self.columns.get(atom).taint.argument);
+        let is_fixed = |&value: &Value| match function.node(value) {
+            Node::Bound => function.scalars.contains(&value),
+            node => !matches!(node, Node::Leaf(_)),
+        };
+        let is_shift = function.reachable(terms.iter().map(|term| term.0)).iter().all(is_fixed);
+        is_shift.then(|| FxBuildHasher.hash_one(&terms))
+    }
+
+    /// A table's contents are known, and those that the caller gives are sampled, to tell stores apart.
     fn load(&mut self, access: &Access) -> Column {
         let space = &self.function[access.buffer].space;
-        if !space.is_read_only() {
+        let is_as_given =
+            matches!(space, Space::Param { .. }) && !self.written.contains(&access.buffer);
+        if !space.is_read_only() && !is_as_given {
             return Column::default();
         }
         let index = self.columns.get(access.index);
@@ -177,13 +225,14 @@ impl<'a> Machine<'a> {
                     let bytes = bytes.chunks_exact(access.ty.bytes() as usize).nth(cell)?;
                     Const::from_le_bytes(access.ty, bytes)
                 }
-                // `@const` arrays may overlap, so it is fair that they all hold the same.
+                // Arrays may overlap or be copies, so it is fair that they all hold the same.
                 _ => number_as(access.ty, (FxBuildHasher.hash_one(cell) % 101).into()),
             })
         })
     }
 
     fn allow_for(&mut self, stmt: &Stmt) {
+        stmt.walk(&mut |stmt| self.written.extend(stmt.op.written_buffer()));
         if let Some(history) = &mut self.history {
             history.allow_for(stmt);
         }
@@ -233,7 +282,7 @@ impl<'a> Machine<'a> {
         let mut params = self.columns.get_all(&range.inits);
         let mut results = vec![Column::default(); params.len()];
         let mut items = items.to_vec();
-        let mut round = 0;
+        let (mut round, work_before) = (0, self.columns.work);
         loop {
             let guard = range.guard.map(|guard| params[guard].clone().without_samples());
             let (running, done, complete) = split(&items, |item| {
@@ -243,7 +292,8 @@ impl<'a> Machine<'a> {
             self.overlay(&mut results, &params, &done);
             items = running;
             // Of the rest of a sampled loop only the last round is run, to meet what follows it.
-            let skips = is_sampled && round == SAMPLE_ROUNDS.into() && !items.is_empty();
+            let is_long = is_sampled || self.columns.work - work_before > LOOP_WORK_LIMIT;
+            let skips = is_long && round >= SAMPLE_ROUNDS.into() && !items.is_empty();
             if skips || !complete {
                 self.allow_for(stmt);
             }
@@ -275,14 +325,15 @@ impl<'a> Machine<'a> {
         let mut params = self.columns.get_all(&repeat.inits);
         let mut results = vec![Column::default(); stmt.results.len()];
         let mut items = items.to_vec();
-        let mut round = 0;
+        let (mut round, work_before) = (0, self.columns.work);
         loop {
             self.columns.round += 1;
             self.columns.bind_all(&repeat.params, &params);
             self.block(&repeat.head, &items)?;
             let mut condition = self.columns.get(repeat.condition()).without_data();
             let is_sampled = condition.taint.argument || condition.taint.position;
-            if round >= SAMPLE_ROUNDS && (is_sampled || self.history.is_none()) {
+            let is_long = is_sampled || self.columns.work - work_before > LOOP_WORK_LIMIT;
+            if round >= SAMPLE_ROUNDS && (is_long || self.history.is_none()) {
                 condition = Column::default();
             }
             let (running, done, complete) =
@@ -305,12 +356,14 @@ impl<'a> Machine<'a> {
     fn launch(&mut self, launch: &'a Launch) -> Result<(), Stop> {
         let Some(group) = &launch.group else { return Ok(()) };
         let sizes = self.columns.get_all(&launch.range).into_iter();
-        let range: Option<Vec<_>> = sizes.map(|size| size.without_data().get(0)).collect();
-        let Some(range) = range else { return Ok(()) };
+        let range: Vec<_> = sizes.map(|size| size.without_data().get(0)).collect();
         let size = group.iter().product::<u32>() as usize;
         let in_range = |&item: &usize| {
-            (range.iter().enumerate())
-                .all(|(axis, end)| i128::from(coordinate(item as u64, group, axis)) < end.as_int())
+            (range.iter().enumerate()).all(|(axis, end)| {
+                end.is_none_or(|end| {
+                    i128::from(coordinate(item as u64, group, axis)) < end.as_int()
+                })
+            })
         };
         let items: Vec<usize> = (0..size).filter(in_range).collect();
         if items.is_empty() || !writes_local_memory(self.function, &launch.body) {
@@ -324,7 +377,9 @@ impl<'a> Machine<'a> {
                 self.columns.bind(value, leaf_column(leaf, group, &items, size));
             }
         }
-        self.history = Some(History::new(group));
+        // A fence orders two items only through an atomic.
+        let has_atomics = launch.body.any(&|op| matches!(op, Op::Atomic { .. }));
+        self.history = Some(History::new(group, has_atomics));
         let outcome = self.block(&launch.body, &items);
         let mut history = self.history.take().unwrap_or_default();
         if outcome.is_err() && launch.body.any(&|op| matches!(op, Op::Fence(_))) {

@@ -17,6 +17,7 @@ use history::{Race, Touch};
 use machine::Sample;
 
 /// Tried in turn until one passes the function's checks. The first makes the group an inner one.
+/// If none passes, a full group is run with nothing known of the arguments.
 const SAMPLES: [Sample; 4] = [
     Sample { extent: 4096, scalar: 4096 },
     Sample { extent: 4096, scalar: 3 },
@@ -28,7 +29,8 @@ pub fn check(function: &Function, sources: &Sources) -> Vec<Diagnostic> {
     if !machine::writes_local_memory(function, &function.body) {
         return Vec::new();
     }
-    let races = SAMPLES.into_iter().find_map(|sample| machine::run(function, sample));
+    let mut samples = SAMPLES.into_iter().map(Some).chain([None]);
+    let races = samples.find_map(|sample| machine::run(function, sample));
     races.iter().flatten().map(|race| report(function, sources, race)).collect()
 }
 
