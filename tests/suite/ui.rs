@@ -20,7 +20,7 @@ pub fn trials() -> Vec<Trial> {
     }
     for path in kernel_files("tests/ui/accepted") {
         trials.push(trial(format!("ui::accepted::{}", stem(&path)), move |scratch| {
-            let done = Done::of(scratch.command(KCC).args(["test", "--check"]).arg(path));
+            let done = Done::of(scratch.command(&*KCC).args(["test", "--check"]).arg(path));
             assert_eq!(done.succeeds().stderr, "");
         }));
     }
