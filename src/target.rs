@@ -73,4 +73,6 @@ pub struct BackendOptions {
     pub fuse: bool,
     pub debug_info: bool,
     pub private_to_local: PrivateToLocal,
+    /// Whether a GPU gets only the code that is best for large launches.
+    pub large_launches: bool,
 }

@@ -48,6 +48,9 @@ pub struct Options {
     /// Which @private arrays move to shared memory on a GPU
     #[arg(long, value_name = "auto|all|none|NAME,...", value_parser = parse_private_to_local)]
     private_to_local: Option<PrivateToLocal>,
+    /// On a GPU, leave out the second version of each kernel that small launches run
+    #[arg(long)]
+    large_launches: bool,
     /// Say what was fused, moved, vectorised or left checked, and why not
     #[arg(long)]
     pub remarks: bool,
@@ -96,6 +99,7 @@ impl Options {
                 fuse: optimize && !self.no_fuse,
                 debug_info: self.debug_info,
                 private_to_local: self.private_to_local.clone().unwrap_or_default(),
+                large_launches: self.large_launches,
             },
         }
     }

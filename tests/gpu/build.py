@@ -34,10 +34,8 @@ def main() -> None:
         copy = cases / f"{source.parent.name}_{source.name}"
         # A copy of a library module no longer sees the intrinsics.
         copy.write_text(text.replace("_on_gpu()", "true"))
-        for level in "-O0", "-O2":
-            kcc(
-                copy, cases / f"{copy.stem}{level}.so", level, "--prefix=case_", "-I", source.parent
-            )
+        for way, flag in {"O0": "-O0", "O2": "-O2", "large": "--large-launches"}.items():
+            kcc(copy, cases / f"{copy.stem}-{way}.so", flag, "--prefix=case_", "-I", source.parent)
 
     kcc(ROOT / "tests/stress/work.k", folder / "work.so", "-D", "SHARED_CELLS=4000")
     kcc(HERE / "entries.k", folder / "entries.ptx")

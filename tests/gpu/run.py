@@ -76,7 +76,7 @@ def save_test_file(line: str) -> str:
         return ""
     FAILURES.mkdir(exist_ok=True)
     kept = shutil.copy(HERE / "generated" / f"{label[1]}_{label[2]}.k", FAILURES)
-    return f"\nTo repeat it: kcc test --target cuda {kept}"
+    return f"\nTo repeat it: kcc test --target cuda [--large-launches] {kept}"
 
 
 def batch_case(expected: Path) -> Case:

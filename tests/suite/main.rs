@@ -15,6 +15,7 @@ mod packaging;
 mod races;
 mod run;
 mod running;
+mod simulated_gpu;
 mod stress;
 mod support;
 mod ui;

@@ -85,6 +85,7 @@ pub fn default_settings() -> Settings {
         fuse: true,
         debug_info: false,
         private_to_local: Default::default(),
+        large_launches: false,
     };
     Settings {
         defines: Vec::new(),

@@ -27,6 +27,9 @@ const WARP: u32 = SUBGROUP_SIZE;
 pub fn variants(kernel: &mut Kernel) -> Vec<Variant> {
     let plain = Plan::plain(kernel);
     let Some(coarse) = Plan::coarse(kernel) else { return vec![variant(kernel, &plain)] };
+    if kernel.options.large_launches {
+        return vec![variant(kernel, &coarse)];
+    }
     let (mut few, many) = (variant(kernel, &plain), variant(kernel, &coarse));
     if let Machine::Gpu { when, .. } = &mut few.machine {
         let (items, enough) = (

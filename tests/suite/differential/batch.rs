@@ -1,6 +1,8 @@
 //! Several programs in one file: what the interpreter says they do, and what compiled code does.
 
 use std::fs::{self, File};
+use std::io::sink;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
@@ -9,13 +11,14 @@ use kcc::driver::Unit;
 use kcc::emit::interface::Interface;
 use kcc::emit::link;
 use kcc::interpret::{self, Argument, Cause};
-use kcc::ir::{Export, Status};
-use kcc::runner::native;
+use kcc::ir::{self, Export, Status};
+use kcc::runner::{native, report};
 use kcc::target::Target;
 use tempfile::TempDir;
 
 use super::generate::{PRELUDE, Program};
 use super::inputs::{self, Input};
+use crate::simulated_gpu::{self, Launches};
 use crate::support::{KCC, checked, lasting_folder, project};
 
 /// A call that takes longer on the interpreter is discarded.
@@ -45,6 +48,13 @@ pub struct Case {
     pub status: Status,
     /// Of each array, after a success.
     pub digests: Vec<u64>,
+}
+
+struct Outcome {
+    status: Status,
+    digests: Vec<u64>,
+    /// Of a failure.
+    reason: String,
 }
 
 pub struct Batch {
@@ -97,31 +107,14 @@ impl Batch {
         let export = &checked.exports[number];
         let inputs =
             inputs::draw(&checked.functions[export.function.0], export, &program.calls[call]);
-        let mut arguments: Vec<_> = inputs
-            .iter()
-            .zip(&export.params)
-            .map(|(input, param)| input.for_interpreter(&param.ty))
-            .collect();
-        let options = interpret::Options { fuel: FUEL, find_races: true };
         let label = format!("{}/{call}", program.name);
-        let status =
-            match interpret::call(checked, export, &mut arguments, options, &mut std::io::sink()) {
-                Ok(()) => Status::Ok,
-                Err(interpret::Stop { cause: Cause::Failure { status, .. }, .. }) => status,
-                Err(stop) => {
-                    self.discards.push(format!(
-                        "{label}: {}",
-                        kcc::runner::report::line(&stop, &self.unit.sources)
-                    ));
-                    return Ok(());
-                }
-            };
-        let digests = (arguments.iter())
-            .filter_map(|argument| match argument {
-                Argument::Array(bytes) if status == Status::Ok => Some(inputs::digest(bytes)),
-                _ => None,
-            })
-            .collect();
+        let Outcome { status, digests, .. } = match self.run(checked, export, &inputs, FUEL) {
+            Ok(outcome) => outcome,
+            Err(reason) => {
+                self.discards.push(format!("{label}: {reason}"));
+                return Ok(());
+            }
+        };
         self.cases.push(Case {
             program: position,
             call,
@@ -131,6 +124,54 @@ impl Batch {
             status,
             digests,
         });
+        Ok(())
+    }
+
+    /// Makes a call on the interpreter. An error is a race, or the end of the fuel.
+    fn run(
+        &self,
+        program: &ir::Program,
+        export: &Export,
+        inputs: &[Input],
+        fuel: u64,
+    ) -> Result<Outcome, String> {
+        let arguments = inputs.iter().zip(&export.params);
+        let mut arguments: Vec<_> =
+            arguments.map(|(input, param)| input.for_interpreter(&param.ty)).collect();
+        let options = interpret::Options { fuel, find_races: true };
+        if let Err(stop) = interpret::call(program, export, &mut arguments, options, &mut sink()) {
+            let reason = report::line(&stop, &self.unit.sources);
+            let Cause::Failure { status, .. } = stop.cause else { return Err(reason) };
+            return Ok(Outcome { status, digests: Vec::new(), reason });
+        }
+        let digests = arguments.iter().filter_map(|argument| match argument {
+            Argument::Array(bytes) => Some(inputs::digest(bytes)),
+            Argument::Scalars(_) => None,
+        });
+        Ok(Outcome { status: Status::Ok, digests: digests.collect(), reason: String::new() })
+    }
+
+    /// Makes every call on a simulated GPU.
+    pub fn simulate(&self, optimize: bool) -> Result<(), Disagreement> {
+        let prepare = AssertUnwindSafe(|| simulated_gpu::prepared(&self.unit.program, optimize));
+        let prepared = catch_unwind(prepare)
+            .map_err(|_| Disagreement { case: None, report: "kcc panicked".to_owned() })?;
+        let ways = [(Launches::Small, 0), (Launches::Large, 0), (Launches::Large, 1)];
+        for &(launches, skew) in &ways[..if optimize { ways.len() } else { 1 }] {
+            let program = simulated_gpu::in_item_form(&prepared, launches, skew);
+            for (position, case) in self.cases.iter().enumerate() {
+                let found = match self.run(&program, self.export(case), &case.inputs, 20 * FUEL) {
+                    Ok(it) if (it.status, &it.digests) == (case.status, &case.digests) => continue,
+                    Ok(it) => format!("{:?} {:x?} {}", it.status, it.digests, it.reason),
+                    Err(reason) => reason,
+                };
+                let report = format!(
+                    "for {launches:?} launches and a skew of {skew}\nexpected: {:?} {:x?}\nfound:    {found}",
+                    case.status, case.digests
+                );
+                return Err(Disagreement { case: Some(position), report });
+            }
+        }
         Ok(())
     }
 

@@ -1,0 +1,226 @@
+//! Runs what the transformations make for a GPU on the interpreter, so that they are tested on any
+//! machine. Each dispatch becomes a launch again, with a group for each team and an item for each
+//! thread. A missing barrier then shows as a race, and memory without a fill holds junk.
+
+use indexmap::IndexMap;
+use kcc::ir::*;
+use kcc::target::{BackendOptions, Target};
+use kcc::transform;
+
+use crate::support::default_settings;
+
+const JUNK: u64 = 0xA5A5_A5A5_A5A5_A5A5;
+const WIDEST_ACCESS: u64 = 16;
+
+/// Which variant of each dispatch runs, whatever the size of the launch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Launches {
+    Small,
+    Large,
+}
+
+/// `program`, transformed for a GPU.
+pub fn prepared(program: &Program, optimize: bool) -> Program {
+    let target = Target::Cuda { sm: 90 };
+    let options = BackendOptions { target, optimize, fuse: optimize, ..default_settings().backend };
+    let mut program = program.clone();
+    transform::prepare(&mut program, &options);
+    program
+}
+
+/// A prepared program in item form. Its array parameters start `skew` elements after an address
+/// that suits the widest access.
+pub fn in_item_form(prepared: &Program, launches: Launches, skew: u64) -> Program {
+    let mut program = prepared.clone();
+    for function in &mut program.functions {
+        let mut body = std::mem::take(&mut function.body);
+        Translator { function, launches, skew, made: IndexMap::new(), team: None }.block(&mut body);
+        function.body = body;
+    }
+    program
+}
+
+struct Translator<'a> {
+    function: &'a mut Function,
+    launches: Launches,
+    skew: u64,
+    /// What the values in scope have become. As in lowering, each is computed at its first use.
+    made: IndexMap<Value, Value>,
+    team: Option<Team>,
+}
+
+struct Team {
+    lanes: u32,
+    teams_per_block: u32,
+    memory: Buffer,
+    offsets: Vec<(Buffer, u64)>,
+}
+
+impl Translator<'_> {
+    fn block(&mut self, block: &mut Block) {
+        let mut out = Vec::new();
+        for stmt in std::mem::take(&mut block.stmts) {
+            self.stmt(stmt, &mut out);
+        }
+        block.yields.iter_mut().for_each(|value| *value = self.value(*value, &mut out));
+        block.stmts = out;
+    }
+
+    fn stmt(&mut self, mut stmt: Stmt, out: &mut Vec<Stmt>) {
+        self.function.site = stmt.site;
+        if let Op::Dispatch(dispatch) = stmt.op {
+            stmt.op = Op::Launch(self.launch(dispatch, out));
+            return out.push(stmt);
+        }
+        for operand in stmt.op.operands_mut() {
+            *operand = self.value(*operand, out);
+        }
+        let (scope, shares_scope) = (self.made.len(), matches!(stmt.op, Op::While(_)));
+        for block in stmt.op.blocks_mut() {
+            self.block(block);
+            if !shares_scope {
+                self.made.truncate(scope);
+            }
+        }
+        self.made.truncate(scope);
+        if let Some(access) = stmt.op.access_mut() {
+            self.place(access);
+        }
+        match stmt.op {
+            Op::Declare { buffer, fill: None } => out.push(self.junk(buffer)),
+            Op::LoadRun(access) => {
+                let cells = self.run(access, stmt.results.len(), out);
+                out.extend(cells.into_iter().zip(stmt.results).map(|(cell, result)| Stmt {
+                    op: Op::Load(cell),
+                    results: vec![result],
+                    site: stmt.site,
+                }));
+            }
+            Op::StoreRun(access, values) => {
+                for (cell, value) in self.run(access, values.len(), out).into_iter().zip(values) {
+                    out.push(self.function.stmt(Op::Store(cell, value), &[]));
+                }
+            }
+            _ => out.push(stmt),
+        }
+    }
+
+    fn launch(&mut self, mut dispatch: Dispatch, out: &mut Vec<Stmt>) -> Launch {
+        let last = dispatch.variants.len() - 1;
+        let Variant { machine, tasks, lanes, offsets, team_bytes, mut body } =
+            dispatch.variants.swap_remove(if self.launches == Launches::Small { 0 } else { last });
+        let Machine::Gpu { teams, .. } = machine else { unreachable!("the target is a GPU") };
+        let tasks = self.value(tasks, out);
+        let threads = self.function.binary_int(BinaryOp::Mul, tasks, (teams * lanes).into());
+
+        let memory = self.function.add_array("shared", Space::Local, Type::U8, team_bytes as u32);
+        let mut arrays = Vec::from_iter(body.captures(self.function).buffers);
+        arrays.retain(|&array| self.function[array].space == Space::Private);
+        let declarations: Vec<_> =
+            arrays.into_iter().chain([memory]).map(|array| self.junk(array)).collect();
+        let host_values = std::mem::take(&mut self.made);
+        self.team = Some(Team { lanes, teams_per_block: teams, memory, offsets });
+        self.block(&mut body);
+        (self.made, self.team) = (host_values, None);
+        body.stmts.splice(0..0, declarations);
+        let (name, group) = (dispatch.name, Some(vec![lanes]));
+        Launch { name, range: vec![threads], group, whole_groups: true, body }
+    }
+
+    fn junk(&mut self, buffer: Buffer) -> Stmt {
+        let ty = self.function.cell_type(buffer);
+        let fill = self.function.constant(Const::from_bits(ty, JUNK >> (64 - ty.bits())));
+        self.function.stmt(Op::Declare { buffer, fill: Some(fill) }, &[])
+    }
+
+    /// Moves a local array to its bytes of the team's memory.
+    fn place(&mut self, access: &mut Access) {
+        access.index = self.function.convert(access.index, Type::I64);
+        if let Some(team) = &self.team
+            && let Some((_, offset)) = team.offsets.iter().find(|of| of.0 == access.buffer)
+        {
+            let first = (offset / access.ty.bytes()) as i64;
+            access.index = self.function.binary_int(BinaryOp::Add, access.index, first);
+            access.buffer = team.memory;
+        }
+    }
+
+    fn misalignment(&self, buffer: Buffer) -> i64 {
+        let data = &self.function[buffer];
+        let skew = if matches!(data.space, Space::Param { .. }) { self.skew } else { 0 };
+        (skew * data.element.bytes() % WIDEST_ACCESS) as i64
+    }
+
+    /// The cells of a wide access, after a check that it is aligned.
+    fn run(&mut self, access: Access, cells: usize, out: &mut Vec<Stmt>) -> Vec<Access> {
+        let (bytes, start) = (access.ty.bytes() as i64, self.misalignment(access.buffer));
+        let function = &mut *self.function;
+        let offset = function.binary_int(BinaryOp::Mul, access.index, bytes);
+        let address = function.binary_int(BinaryOp::Add, offset, start);
+        let excess = function.binary_int(BinaryOp::And, address, bytes * cells as i64 - 1);
+        let zero = function.int(0);
+        let ok = function.compare(CompareOp::Eq, excess, zero);
+        let message = vec![Part::Text("a wide access is misaligned".to_owned())];
+        let failure = Failure { status: Status::Device, message };
+        out.push(function.stmt(Op::Check { ok, mask: access.mask, failure }, &[]));
+        (0..cells as i64)
+            .map(|at| Access {
+                index: function.binary_int(BinaryOp::Add, access.index, at),
+                ..access
+            })
+            .collect()
+    }
+
+    fn value(&mut self, value: Value, out: &mut Vec<Stmt>) -> Value {
+        if let Some(&made) = self.made.get(&value) {
+            return made;
+        }
+        let (node, ty) = (self.function.node(value), self.function.ty(value));
+        let node = node.map(|operand| self.value(operand, out));
+        let made = match (node, &self.team) {
+            (Node::Bound, _) => value,
+            (Node::Leaf(Leaf::Misalignment(buffer)), _) => {
+                self.function.int(self.misalignment(buffer))
+            }
+            (_, Some(team)) => team.node(self.function, node, ty, out),
+            _ => self.function.intern(node, ty),
+        };
+        self.made.insert(value, made);
+        made
+    }
+}
+
+impl Team {
+    fn node(&self, function: &mut Function, node: Node, ty: Type, out: &mut Vec<Stmt>) -> Value {
+        let [own_lane, team] =
+            [Leaf::LocalIndex(0), Leaf::GroupIndex(0)].map(|leaf| function.leaf(leaf));
+        let teams = self.teams_per_block.into();
+        match node {
+            Node::Leaf(Leaf::Lane) => own_lane,
+            Node::Leaf(Leaf::Team) => function.binary_int(BinaryOp::Rem, team, teams),
+            Node::Leaf(Leaf::Task) => function.binary_int(BinaryOp::Div, team, teams),
+            Node::Leaf(leaf) => panic!("{leaf:?} is left in worker form"),
+            Node::LaneBits(vote) => function.emit(out, Op::Ballot(vote), Type::U32),
+            Node::AnyLane(vote) => {
+                let votes = function.emit(out, Op::Ballot(vote), Type::U32);
+                let none = function.zero(Type::U32);
+                function.compare(CompareOp::Ne, votes, none)
+            }
+            Node::ReadLane(value, lane) => {
+                let lane = function.int(lane.into());
+                function.emit(out, Op::Shuffle { value, lane }, ty)
+            }
+            Node::Permute(value, other, pattern) => {
+                assert_eq!(value, other, "a warp permutes one value at a time");
+                let sources = function.pattern(pattern).iter();
+                let sources: Vec<_> = sources.map(|&lane| lane % self.lanes as u8).collect();
+                let table = Space::Table(sources.into());
+                let table = function.add_array("a pattern", table, Type::U8, self.lanes);
+                let lane = function.emit_load(out, table, own_lane, Type::U8);
+                let lane = function.convert(lane, Type::I64);
+                function.emit(out, Op::Shuffle { value, lane }, ty)
+            }
+            _ => function.intern(node, ty),
+        }
+    }
+}
