@@ -83,8 +83,8 @@ pub enum Op {
     },
     /// Host code only: a launch in worker form.
     Dispatch(Dispatch),
-    /// Worker form, GPU: loads a result from each of the adjacent cells that start at the
-    /// access, which is aligned to their total size.
+    /// Worker form, GPU: loads the adjacent cells that start at the access, which is aligned to
+    /// their total size. The results have one type; a wide one holds several cells, the first lowest.
     LoadRun(Access),
     /// The matching store.
     StoreRun(Access, Vec<Value>),

@@ -19,6 +19,8 @@ pub struct Body<'a, 'c> {
     pub buffers: FxHashMap<Buffer, Val<'c>>,
     /// The lanes of a vector, and which values are vectors. None for scalar code.
     pub vectors: Option<(u32, Uniformity)>,
+    /// Whether this is a general path, outside its loops.
+    is_seldom_run: bool,
     known: FxHashMap<Value, Val<'c>>,
     /// The keys of `known`, oldest first. Leaving a block forgets those that it added.
     learned: Vec<Value>,
@@ -32,6 +34,7 @@ impl<'a, 'c> Body<'a, 'c> {
             arithmetic: Arithmetic { b: unit.b, processor },
             buffers: FxHashMap::default(),
             vectors: None,
+            is_seldom_run: false,
             known: FxHashMap::default(),
             learned: Vec::new(),
         }
@@ -106,8 +109,8 @@ impl<'a, 'c> Body<'a, 'c> {
 pub trait Lowering<'a, 'c: 'a>: Sized {
     fn body(&mut self) -> &mut Body<'a, 'c>;
 
-    /// A leaf or a node across lanes, if this kind of code gives it a meaning.
-    fn worker_node(&mut self, node: Node, operands: &[Val<'c>]) -> Option<Val<'c>>;
+    /// A node that this kind of code has its own way to compute, such as a leaf or one across lanes.
+    fn worker_node(&mut self, node: Node, ty: Type, operands: &[Val<'c>]) -> Option<Val<'c>>;
 
     /// A statement that is not control flow. Returns its results.
     fn effect(&mut self, stmt: &'a Stmt) -> Vec<Val<'c>>;
@@ -137,7 +140,7 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
                 let operands: Vec<Val> = node.operands().map(|operand| known[&operand]).collect();
                 let ty = function.ty(next);
                 self.body().locate(function.site_of(next));
-                let lowered = self.worker_node(node, &operands);
+                let lowered = self.worker_node(node, ty, &operands);
                 let lowered = lowered.unwrap_or_else(|| self.body().lanewise(node, ty, &operands));
                 self.body().bind(&[next], &[lowered]);
             }
@@ -216,9 +219,13 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
     fn branch(&mut self, branch: &'a If, results: &[Value]) -> Vec<Val<'c>> {
         let (b, condition) = (self.builder(), self.value(branch.condition));
         let condition = if branch.versioned { b.expect(condition, true) } else { condition };
-        b.branch(condition, |taken| {
+        let was_seldom_run = self.body().is_seldom_run;
+        let results = b.branch(condition, |taken| {
+            self.body().is_seldom_run = was_seldom_run || (branch.versioned && !taken);
             self.block(if taken { &branch.then } else { &branch.otherwise }, results)
-        })
+        });
+        self.body().is_seldom_run = was_seldom_run;
+        results
     }
 
     fn count(&mut self, range: &'a For) -> Vec<Val<'c>> {
@@ -226,18 +233,22 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
         let is_unit = self.body().function.as_int(range.step) == Some(1);
         let [lo, hi, step] = [range.lo, range.hi, range.step].map(|bound| self.value(bound));
         let inits = self.values_for(&range.params, &range.inits);
+        let is_seldom_run = self.body().is_seldom_run;
         let mut round = |index, carried: &[Val<'c>]| {
             self.scoped(|this| {
+                this.body().is_seldom_run = false;
                 if range.guard.is_some() {
                     this.start_round(&[&range.body]);
                 }
                 this.body().bind(&[range.index], &[index]);
                 this.body().bind(&range.params, carried);
-                this.block(&range.body, &range.params)
+                let next = this.block(&range.body, &range.params);
+                this.body().is_seldom_run = is_seldom_run;
+                next
             })
         };
         if is_unit && range.guard.is_none() {
-            return b.fold([lo, hi], &inits, round);
+            return b.counted_loop([lo, hi], &inits, is_seldom_run, round);
         }
         // The index is compared before the step is added, so that it never wraps.
         let last = b.math("llvm.ssub.sat", &[hi, step]);

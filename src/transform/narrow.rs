@@ -21,6 +21,16 @@ pub fn narrow(function: &mut Function, facts: &mut Facts, body: &mut Block, lock
     narrower.facts.rewind(mark);
 }
 
+fn count_in_32_bits(function: &mut Function, range: &mut For) {
+    let (counter, mut copier) = (function.bind(Type::I32), Copier::default());
+    copier.replace(range.index, function.convert(counter, Type::I64));
+    copier.substitute(function, &mut range.body);
+    range.index = counter;
+    for bound in [&mut range.lo, &mut range.hi, &mut range.step] {
+        *bound = function.convert(*bound, Type::I32);
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Form {
     Whole,
@@ -39,6 +49,7 @@ impl Narrower<'_> {
     /// Values move between lanes, so only what holds for all of them is learnt.
     fn block(&mut self, block: &mut Block, is_converged: bool) {
         for stmt in &mut block.stmts {
+            let short_counter = self.short_counter(&stmt.op);
             let original = stmt.op.blocks().is_empty().then(|| stmt.op.clone());
             let is_uniform = is_converged
                 && self.uniformity.control(self.function, &stmt.op).level == Level::Group;
@@ -64,11 +75,20 @@ impl Narrower<'_> {
                 .into_iter()
                 .zip(index.into_iter().chain(operands))
                 .for_each(|(operand, new)| *operand = new);
+            if let (Op::For(range), true) = (&mut stmt.op, short_counter) {
+                count_in_32_bits(self.function, range);
+            }
             if let Some(op) = original.filter(|_| is_converged) {
                 self.facts.pass(self.function, &op);
             }
         }
         block.yields.iter_mut().for_each(|value| *value = self.whole(*value));
+    }
+
+    /// A CPU's counters are scalars, which have 64 bits anyway.
+    fn short_counter(&mut self, op: &Op) -> bool {
+        let Op::For(range) = op else { return false };
+        !self.lockstep && [range.lo, range.hi, range.step].into_iter().all(|bound| self.fits(bound))
     }
 
     fn varies(&self, value: Value) -> bool {

@@ -127,7 +127,8 @@ fn schedule(
 
     let stmts = std::mem::take(&mut block.stmts);
     let waiting = own.into_iter().map(|value| (value, Step::Compute(value))).collect();
-    let mut scheduler = Scheduler { function, waiting, out: Vec::new() };
+    let mut scheduler =
+        Scheduler { function, waiting, interleaves: !separate_threads, out: Vec::new() };
     let (mut loaded, mut sunk) = (FxHashSet::default(), Vec::new());
     let mut settle = |scheduler: &mut Scheduler, sunk: &mut Vec<Value>, position| {
         let count = upcoming.partition_point(|value| ready[value] <= position);
@@ -188,6 +189,8 @@ enum Step {
 struct Scheduler<'a> {
     function: &'a mut Function,
     waiting: FxHashMap<Value, Step>,
+    /// A GPU's assembler interleaves by itself, as far as its registers allow.
+    interleaves: bool,
     out: Vec<Stmt>,
 }
 
@@ -224,7 +227,9 @@ impl Scheduler<'_> {
                 heights.entry(input).and_modify(|height| *height = above.max(*height));
             }
         }
-        order.sort_by_key(|step| std::cmp::Reverse(heights[step]));
+        if self.interleaves {
+            order.sort_by_key(|step| std::cmp::Reverse(heights[step]));
+        }
         for step in order {
             match step {
                 Step::Load(position) => {

@@ -60,8 +60,19 @@ impl<'c> Builder<'c> {
     /// Runs `body` for each integer in `lo..hi`. It takes and returns the carried values.
     pub fn fold(
         &self,
+        range: [Val<'c>; 2],
+        inits: &[Val<'c>],
+        body: impl FnOnce(Val<'c>, &[Val<'c>]) -> Vec<Val<'c>>,
+    ) -> Vec<Val<'c>> {
+        self.counted_loop(range, inits, false, body)
+    }
+
+    /// The same. Nothing further down may unroll a loop that `stays_rolled`.
+    pub fn counted_loop(
+        &self,
         [lo, hi]: [Val<'c>; 2],
         inits: &[Val<'c>],
+        stays_rolled: bool,
         body: impl FnOnce(Val<'c>, &[Val<'c>]) -> Vec<Val<'c>>,
     ) -> Vec<Val<'c>> {
         let types = types_of(inits);
@@ -69,7 +80,12 @@ impl<'c> Builder<'c> {
             self.op("scf.yield", &body(arguments[0], &arguments[1..])).done();
         });
         let operands = [&[lo, hi, self.int_like(lo, 1)], inits].concat();
-        self.op("scf.for", &operands).region(body).results(&types)
+        let mut draft = self.op("scf.for", &operands).region(body);
+        if stays_rolled {
+            let annotation = "#llvm.loop_annotation<unroll = <disable = true>>";
+            draft = draft.with("loop_annotation", self.dialect_attribute(annotation));
+        }
+        draft.results(&types)
     }
 
     /// Runs `body` for each integer in `0..count`.

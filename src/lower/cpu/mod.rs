@@ -92,7 +92,7 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
         &mut self.body
     }
 
-    fn worker_node(&mut self, node: Node, operands: &[Val<'c>]) -> Option<Val<'c>> {
+    fn worker_node(&mut self, node: Node, _: Type, operands: &[Val<'c>]) -> Option<Val<'c>> {
         let (b, lanes) = (self.b, self.lanes);
         Some(match node {
             Node::Leaf(Leaf::Lane) => b.iota(lanes),

@@ -151,15 +151,15 @@ impl<'a, 'c> Thread<'a, 'c> {
         }
     }
 
-    /// Loads `count` adjacent cells.
-    fn load(&mut self, access: &Access, count: usize) -> Vec<Val<'c>> {
-        let b = self.b;
-        let (ty, index) = (b.vector(count as u32, b.ty(access.ty)), self.value(access.index));
+    fn load(&mut self, access: &Access, results: &[Value]) -> Vec<Val<'c>> {
+        let (b, count, types) = (self.b, results.len(), self.body.function.types(results));
+        let (ty, index) = (b.vector(count as u32, b.ty(types[0])), self.value(access.index));
+        let cells = count * (types[0].bytes() / access.ty.bytes()) as usize;
         let address = self.body.address(access, index);
         let is_constant = self.body.function[access.buffer].space.is_global()
             && !self.written.contains(&access.buffer);
-        self.masked(access.mask, &vec![access.ty; count], |this| {
-            let load = this.access("llvm.load", access, count, &[address]);
+        self.masked(access.mask, &types, |this| {
+            let load = this.access("llvm.load", access, cells, &[address]);
             let loaded = if is_constant { load.with_flag("invariant") } else { load }.result(ty);
             (0..count).map(|at| b.extract(loaded, b.size(at))).collect()
         })
@@ -192,6 +192,35 @@ impl<'a, 'c> Thread<'a, 'c> {
             .with_all(&self.scopes[&access.buffer])
     }
 
+    /// Puts the bytes into a float whose last bit is worth 1, straight from the word that they were
+    /// loaded in. The GPU's own conversion of short integers runs at an eighth of its full rate.
+    fn short_to_f32(&mut self, short: Value) -> Val<'c> {
+        const ORIGIN: f32 = 8_388_608.0;
+        let (b, function) = (self.b, self.body.function);
+        let (word, first) = match function.node(short) {
+            Node::Convert(wide) if function.ty(wide) == Type::U32 => match function.node(wide) {
+                Node::Binary(BinaryOp::Shr, word, count) => match function.as_int(count) {
+                    Some(count @ (0 | 8 | 16 | 24))
+                        if count + i128::from(function.ty(short).bits()) <= 32 =>
+                    {
+                        (word, count as i32 / 8)
+                    }
+                    _ => (wide, 0),
+                },
+                _ => (wide, 0),
+            },
+            _ => (short, 0),
+        };
+        let second = if function.ty(short) == Type::U16 { first + 1 } else { 5 };
+        let operands = [
+            b.resize(self.value(word), 32, false),
+            b.i32(ORIGIN.to_bits() as i32),
+            b.i32(0x7600 | second << 4 | first),
+        ];
+        let shifted = b.bitcast(b.math("llvm.nvvm.prmt", &operands), b.ty(Type::F32));
+        b.arith("arith.subf", &[shifted, b.float_like(shifted, ORIGIN.into())])
+    }
+
     fn atomic(&mut self, op: AtomicOp, access: &Access, operands: &[Value]) -> Vec<Val<'c>> {
         let (ty, index, operands) = (access.ty, self.value(access.index), &self.values(operands));
         let address = self.body.address(access, index);
@@ -216,13 +245,19 @@ impl<'a, 'c> Lowering<'a, 'c> for Thread<'a, 'c> {
         &mut self.body
     }
 
-    fn worker_node(&mut self, node: Node, operands: &[Val<'c>]) -> Option<Val<'c>> {
+    fn worker_node(&mut self, node: Node, ty: Type, operands: &[Val<'c>]) -> Option<Val<'c>> {
         let b = self.b;
         Some(match node {
             Node::Leaf(Leaf::Lane) => b.resize(self.lane, 64, false),
             Node::Leaf(Leaf::Team) => b.resize(self.team, 64, false),
             Node::Leaf(Leaf::Task) => {
                 b.resize(position(b, "gpu.block_id", i32::MAX as u32), 64, false)
+            }
+            Node::Convert(short)
+                if ty == Type::F32
+                    && matches!(self.body.function.ty(short), Type::U8 | Type::U16) =>
+            {
+                self.short_to_f32(short)
             }
             Node::AnyLane(_) => self.warp.any(operands[0]),
             Node::LaneBits(_) => self.warp.ballot(operands[0]),
@@ -237,7 +272,7 @@ impl<'a, 'c> Lowering<'a, 'c> for Thread<'a, 'c> {
     fn effect(&mut self, stmt: &'a Stmt) -> Vec<Val<'c>> {
         let b = self.b;
         match &stmt.op {
-            Op::Load(access) | Op::LoadRun(access) => return self.load(access, stmt.results.len()),
+            Op::Load(access) | Op::LoadRun(access) => return self.load(access, &stmt.results),
             Op::Store(access, value) => return self.store(access, &[*value]),
             Op::StoreRun(access, values) => return self.store(access, values),
             Op::Atomic { op, access, operands } => return self.atomic(*op, access, operands),

@@ -68,7 +68,7 @@ impl<'a, 'c> Lowering<'a, 'c> for Code<'a, 'c> {
         &mut self.body
     }
 
-    fn worker_node(&mut self, _: Node, _: &[Val<'c>]) -> Option<Val<'c>> {
+    fn worker_node(&mut self, _: Node, _: Type, _: &[Val<'c>]) -> Option<Val<'c>> {
         None
     }
 

@@ -15,35 +15,49 @@ pub fn teams_per_block(lanes: u32, team_bytes: u64) -> u32 {
     if lanes > WARP { 1 } else { (LEAST_THREADS / lanes).min(fitting.max(1) as u32) }
 }
 
-/// The teams of a block take neighbouring groups of a row. Returns the body and the number of blocks.
+/// Where a block's teams are in the grid.
+#[derive(Clone, Copy)]
+pub struct Packing {
+    pub lanes: u32,
+    pub teams: u32,
+    /// The teams take groups that are neighbours along this axis.
+    pub axis: usize,
+    /// Whether the last groups of the first axis start first. They take the general path, and would
+    /// otherwise finish alone.
+    pub edge_first: bool,
+}
+
+/// Returns the body and the number of blocks.
 pub fn find_group(
     function: &mut Function,
     mut body: Block,
     grid: &Grid,
-    lanes: u32,
-    teams: u32,
+    Packing { lanes, teams, axis, edge_first }: Packing,
 ) -> (Block, Value) {
     let mut blocks = grid.group_counts(function);
-    let last = blocks.len() - 1;
-    let groups_in_row = blocks[last];
-    blocks[last] = function.group_count(grid.range[last], grid.group[last] * teams);
+    let groups_along_axis = blocks[axis];
+    blocks[axis] = function.group_count(grid.range[axis], grid.group[axis] * teams);
 
     // A grid has fewer than 2^31 blocks.
     let task = function.leaf(Leaf::Task);
-    let mut rest = function.convert(task, Type::U32);
-    let mut indices = vec![task; blocks.len()];
-    for axis in (1..=last).rev() {
-        let count = function.convert(blocks[axis], Type::U32);
-        let outer = function.binary(BinaryOp::Div, rest, count);
+    let mut indices = vec![function.convert(task, Type::U32); blocks.len()];
+    for inner in (1..blocks.len()).rev() {
+        let count = function.convert(blocks[inner], Type::U32);
+        let outer = function.binary(BinaryOp::Div, indices[0], count);
         let passed = function.binary(BinaryOp::Mul, outer, count);
-        let index = function.binary(BinaryOp::Sub, rest, passed);
-        [indices[axis], indices[0]] =
-            [index, outer].map(|index| function.convert(index, Type::I64));
-        rest = outer;
+        indices[inner] = function.binary(BinaryOp::Sub, indices[0], passed);
+        indices[0] = outer;
     }
+    if edge_first {
+        let count = function.convert(blocks[0], Type::U32);
+        let [previous, last] =
+            [indices[0], count].map(|of| function.binary_int(BinaryOp::Sub, of, 1));
+        indices[0] = function.binary(BinaryOp::Min, previous, last);
+    }
+    indices.iter_mut().for_each(|index| *index = function.convert(*index, Type::I64));
     if teams > 1 {
         let team = function.leaf(Leaf::Team);
-        indices[last] = scaled_sum(function, indices[last], teams, team);
+        indices[axis] = scaled_sum(function, indices[axis], teams, team);
     }
     let mut copier = Copier::default();
     (0..)
@@ -59,7 +73,7 @@ pub fn find_group(
         });
     }
     if teams > 1 {
-        let exists = function.compare(CompareOp::Lt, indices[last], groups_in_row);
+        let exists = function.compare(CompareOp::Lt, indices[axis], groups_along_axis);
         body = Block::of(vec![function.when(exists, body)]);
     }
     (body, function.product(&blocks))

@@ -1,5 +1,6 @@
 //! Estimates the time that a warp takes from its multiprocessor, to compare forms of one kernel.
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::WARP;
@@ -18,8 +19,13 @@ pub fn cycles(function: &mut Function, body: &Block, lanes: u32) -> u64 {
     Meter::new(function, body, lanes).block(body)
 }
 
-/// The local arrays with an access whose threads meet in a bank.
-pub fn conflicted_arrays(function: &mut Function, body: &Block, lanes: u32) -> Vec<Buffer> {
+/// The local arrays with an access whose threads meet in a bank, and how many bytes apart the
+/// closest such cells are.
+pub fn conflicted_arrays(
+    function: &mut Function,
+    body: &Block,
+    lanes: u32,
+) -> IndexMap<Buffer, u64> {
     let mut meter = Meter::new(function, body, lanes);
     meter.block(body);
     meter.conflicted
@@ -32,7 +38,7 @@ struct Meter<'a> {
     /// Puts a large round number in the place of whatever is uniform.
     typical: Copier,
     counted: FxHashSet<Value>,
-    conflicted: Vec<Buffer>,
+    conflicted: IndexMap<Buffer, u64>,
 }
 
 impl<'a> Meter<'a> {
@@ -61,7 +67,7 @@ impl<'a> Meter<'a> {
             warp,
             typical,
             counted: FxHashSet::default(),
-            conflicted: Vec::new(),
+            conflicted: IndexMap::new(),
         }
     }
 
@@ -97,7 +103,8 @@ impl<'a> Meter<'a> {
                 Op::StoreRun(access, values) => self.access(access, values.len(), true),
                 Op::Store(access, _) | Op::Atomic { access, .. } => self.access(access, 1, true),
                 Op::Load(access) | Op::LoadRun(access) => {
-                    self.access(access, stmt.results.len(), false)
+                    let each = self.function.ty(stmt.results[0]).bytes() / access.ty.bytes();
+                    self.access(access, stmt.results.len() * each as usize, false)
                 }
                 op => {
                     op.blocks().into_iter().map(|inner| self.block(inner)).sum::<u64>()
@@ -134,17 +141,21 @@ impl<'a> Meter<'a> {
         }
         // Wide accesses are served to a part of the warp at a time.
         let mut rows = 0;
-        for part in addresses.chunks(4 * BANKS / bytes.max(4)) {
-            let mut words = [0; BANKS];
-            distinct(part, 4)
-                .into_iter()
-                .for_each(|word| words[word.rem_euclid(BANKS as i64) as usize] += 1);
-            let worst = words.into_iter().max().unwrap_or(0);
-            if worst > 1 && !self.conflicted.contains(&access.buffer) {
-                self.conflicted.push(access.buffer);
+        // It is twice as large if pairs of neighbours share their addresses.
+        let is_paired = |apart| {
+            (0..addresses.len()).all(|lane| addresses.get(lane ^ apart) == Some(&addresses[lane]))
+        };
+        let pairs = if is_paired(1) || is_paired(2) { 2 } else { 1 };
+        for part in addresses.chunks(pairs * 4 * BANKS / bytes.max(4)) {
+            let mut words = Vec::from_iter(distinct(part, 4));
+            words.sort_unstable_by_key(|&word| (word.rem_euclid(BANKS as i64), word));
+            let banks = || words.chunk_by(|a, b| a.abs_diff(*b) % BANKS as u64 == 0);
+            for pair in banks().flat_map(|bank| bank.windows(2)) {
+                let closest = self.conflicted.entry(access.buffer).or_insert(u64::MAX);
+                *closest = pair[0].abs_diff(pair[1]).saturating_mul(4).min(*closest);
             }
-            rows += worst;
+            rows += banks().map(<[i64]>::len).max().unwrap_or(0) as u64;
         }
-        ISSUE * rows.min(distinct(&addresses, 4).len() as u64)
+        ISSUE * rows
     }
 }

@@ -16,9 +16,9 @@ const BANK_ROW_BYTES: u64 = 128;
 const PRIVATE_BUDGET: u64 = 384;
 
 /// Joins runs, after padding each array whose threads would meet in a bank, if that helps.
-pub fn with_best_padding(kernel: &mut Kernel, mut body: Block, lanes: u32) -> Block {
+pub fn with_best_padding(kernel: &mut Kernel, mut body: Block, lanes: u32, is_fast: bool) -> Block {
     let joined = |function: &mut Function, mut body: Block| {
-        join_runs(function, &mut body, lanes);
+        join_runs(function, &mut body, lanes, is_fast);
         body
     };
     let mut best = joined(kernel.function, body.clone());
@@ -27,14 +27,14 @@ pub fn with_best_padding(kernel: &mut Kernel, mut body: Block, lanes: u32) -> Bl
         .target
         .local_bytes_limit()
         .saturating_sub(pack(kernel.function, &body, &Space::Local, 16).bytes);
-    for array in cost::conflicted_arrays(kernel.function, &best, lanes) {
+    for (array, distance) in cost::conflicted_arrays(kernel.function, &best, lanes) {
         let Some(left) = spare.checked_sub(buffer_bytes(kernel.function, array) / 8 + 32) else {
             continue;
         };
         spare = left;
         let (mut least, unpadded) = (cost::cycles(kernel.function, &best, lanes), body.clone());
         for gap_bytes in [4, 16] {
-            let padded = pad(kernel, unpadded.clone(), array, gap_bytes, lanes);
+            let padded = pad(kernel, unpadded.clone(), array, [distance, gap_bytes], lanes);
             let trial = joined(kernel.function, padded.clone());
             let cycles = cost::cycles(kernel.function, &trial, lanes);
             if cycles < least {
@@ -45,16 +45,22 @@ pub fn with_best_padding(kernel: &mut Kernel, mut body: Block, lanes: u32) -> Bl
     best
 }
 
-/// Leaves a gap after each row of `array`, or after each row of the banks if its own are short.
-fn pad(kernel: &mut Kernel, mut body: Block, array: Buffer, gap_bytes: u64, lanes: u32) -> Block {
+/// Leaves gaps that part the cells `distance` bytes apart. Where that would take a division, there
+/// is one after each row of `array`.
+fn pad(
+    kernel: &mut Kernel,
+    mut body: Block,
+    array: Buffer,
+    [distance, gap_bytes]: [u64; 2],
+    lanes: u32,
+) -> Block {
     let function = &mut *kernel.function;
     let (mut data, cells) = (function[array].clone(), function.cell_count(array).unwrap_or(0));
     let width =
         data.shape[1..].last().and_then(|&width| function.as_int(width)).unwrap_or(0) as u64;
-    let (row, gap) = (
-        width.max(BANK_ROW_BYTES / data.element.bytes()),
-        gap_bytes.div_ceil(data.element.bytes()),
-    );
+    let period = if distance.is_power_of_two() { distance } else { BANK_ROW_BYTES };
+    let (row, gap) =
+        (width.max(period / data.element.bytes()), gap_bytes.div_ceil(data.element.bytes()));
     data.shape = vec![function.int((cells + cells / row * gap) as i64)];
     let padded = function.add_buffer(data);
     body.walk_mut(&mut |stmt| match &mut stmt.op {

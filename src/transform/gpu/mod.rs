@@ -2,11 +2,13 @@
 
 mod blocks;
 mod cost;
+mod early_loads;
 mod memory;
 mod plan;
 mod rounds;
 mod runs;
 
+use self::blocks::Packing;
 use self::plan::Plan;
 use super::dead_code::remove_dead_code;
 use super::distribute::{Workers, distribute};
@@ -15,12 +17,15 @@ use super::lanes::tiles::promote_tiles;
 use super::mapping::Mapping;
 use super::narrow::narrow;
 use super::place::place;
+use super::simplify::simplify;
 use super::unroll::Unrolling;
 use super::version::Versions;
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
 
 const WARP: u32 = SUBGROUP_SIZE;
+/// The most cells that a thread loads ahead of their use.
+const EARLY_CELLS: u32 = 64;
 
 /// The variant for launches too small to fill the card with several items a thread, if it differs,
 /// and then the one for all others.
@@ -62,11 +67,16 @@ fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
     let function = &mut *kernel.function;
     function.site = kernel.site;
     let teams = blocks::teams_per_block(lanes, memory.bytes);
-    let (mut body, tasks) = blocks::find_group(function, body, &grid, lanes, teams);
+    let rank = grid.group.len();
+    let axis = rank - if kernel.launch.group.is_none() { rank.min(2) } else { 1 };
+    // Groups that wait for each other count on starting in order.
+    let edge_first = (rank > 1 || kernel.work.hottest.is_some()) && kernel.work.atomics == 0;
+    let packing = Packing { lanes, teams, axis, edge_first };
+    let (mut body, tasks) = blocks::find_group(function, body, &grid, packing);
     place(function, &mut body, true);
     body.each_block(&mut |block| block.stmts.retain(|stmt| !matches!(stmt.op, Op::Declare { .. })));
     let mut items_per_block = grid.group;
-    *items_per_block.last_mut().expect("a group has a dimension") *= teams;
+    items_per_block[axis] *= teams;
     let machine = Machine::Gpu { when: function.bool(true), teams, items_per_block };
     Variant { machine, tasks, lanes, offsets: memory.offsets, team_bytes: memory.bytes, body }
 }
@@ -75,23 +85,29 @@ fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
 fn in_threads(kernel: &mut Kernel, plan: &Plan, versions: Versions) -> Versions {
     let mut chosen = &plan.candidates[0];
     kernel.map_versions(versions, |kernel, mut body, is_fast| {
+        let (slots, has_barriers) = (chosen.slots(), body.any(&|op| op.meeting().is_some()));
+        if kernel.options.optimize && (is_fast || kernel.work.hottest.is_some()) {
+            if rounds::merge_rounds(kernel.function, &mut body, is_fast) {
+                body = simplify(kernel.function, kernel.facts, body);
+            }
+            early_loads::load_early(
+                kernel.function,
+                &mut body,
+                (EARLY_CELLS / slots).min(16) as usize,
+            );
+        }
         if !is_fast {
-            let slots = chosen.slots();
-            let has_barriers = body.any(&|op| op.meeting().is_some());
             let (mapping, together) = if has_barriers {
                 (chosen, slots)
             } else {
                 (&plan.candidates[0], plan.general_jam)
             };
-            return with_mapping(kernel, &body, mapping, together).0;
-        }
-        if kernel.options.optimize {
-            rounds::merge_rounds(kernel.function, &mut body);
+            return with_mapping(kernel, &body, mapping, together, false).0;
         }
         let mut trials: Vec<_> = plan
             .candidates
             .iter()
-            .map(|mapping| (with_mapping(kernel, &body, mapping, mapping.slots()), mapping))
+            .map(|mapping| (with_mapping(kernel, &body, mapping, slots, true), mapping))
             .collect();
         if trials.len() > 1 {
             trials.sort_by_cached_key(|((body, _), mapping)| {
@@ -111,17 +127,18 @@ fn with_mapping(
     body: &Block,
     mapping: &Mapping,
     together: u32,
+    is_fast: bool,
 ) -> (Block, Vec<Buffer>) {
     let (function, lanes) = (&mut *kernel.function, mapping.lanes());
     let body = Copier::default().block(function, body);
-    let stmts = distribute(
-        function,
-        &Uniformity::of(function, &body),
-        &body.stmts,
-        mapping,
-        &mapping.jam(together),
-        Workers::Threads,
-    );
+    let uniformity = Uniformity::of(function, &body);
+    let (main, ending) = body.stmts.split_at(start_of_atomic_ending(function, &body));
+    let flat = Mapping::flat(&mapping.group, lanes, false);
+    let mut stmts = Vec::new();
+    for (part, mapping) in [(main, mapping), (ending, &flat)] {
+        let jam = mapping.jam(together);
+        stmts.extend(distribute(function, &uniformity, part, mapping, &jam, Workers::Threads));
+    }
     let mut body = kernel.simplify_lanes(Block::of(stmts), lanes);
     if !kernel.options.optimize {
         return (body, Vec::new());
@@ -132,5 +149,19 @@ fn with_mapping(
         Vec::new()
     };
     remove_dead_code(kernel.function, &mut body);
-    (memory::with_best_padding(kernel, body, lanes), tiles)
+    (memory::with_best_padding(kernel, body, lanes, is_fast), tiles)
+}
+
+/// Where the code after the last barrier starts, if it has global atomics and needs nothing that
+/// the items hold; else the end. Atomics are far slower unless neighbouring threads make them on
+/// neighbouring cells.
+fn start_of_atomic_ending(function: &Function, body: &Block) -> usize {
+    let end = body.stmts.len();
+    let barrier = body.stmts.iter().rposition(|stmt| stmt.op == Op::Barrier(Level::Group));
+    let ending = Block::of(body.stmts[barrier.map_or(end, |at| at + 1)..].to_vec());
+    let is_global_atomic = |op: &Op| matches!(op, Op::Atomic { access, .. } if function[access.buffer].space.is_global());
+    let (needs, given) = (ending.captures(function), body.captures(function));
+    let stands_alone = needs.values.is_subset(&given.values)
+        && needs.buffers.iter().all(|&buffer| function[buffer].space != Space::Private);
+    if stands_alone && ending.any(&is_global_atomic) { end - ending.stmts.len() } else { end }
 }

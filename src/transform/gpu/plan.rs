@@ -2,7 +2,6 @@
 
 use super::WARP;
 use crate::analysis::layout::pack;
-use crate::analysis::work::Work;
 use crate::ir::*;
 use crate::transform::kernel::Kernel;
 use crate::transform::mapping::{Axis, Mapping};
@@ -29,7 +28,11 @@ pub struct Plan {
 impl Plan {
     /// One item for each thread, as far as a block's size allows.
     pub fn plain(kernel: &Kernel) -> Plan {
-        let group = kernel.launch.group.clone().unwrap_or_else(|| chosen_group(kernel, 1, 1));
+        let group = kernel
+            .launch
+            .group
+            .clone()
+            .unwrap_or_else(|| chosen_group(kernel, THREADS, [1, 1], WARP));
         let items: u32 = group.iter().product();
         let lanes = if kernel.work.uses_subgroups || items > WARP {
             items.next_multiple_of(WARP)
@@ -50,35 +53,44 @@ impl Plan {
         if !kernel.options.optimize || has_arrays || work.in_ragged_loops * 2 > work.operations {
             return None;
         }
-        let most = most_items(work);
+        let most = most_items(kernel);
         let (group, lanes) = match &launch.group {
             Some(group) => {
                 let (items, bytes) = (
                     group.iter().product::<u32>(),
                     pack(function, &launch.body, &Space::Local, RUN_BYTES).bytes,
                 );
-                let warps = items.div_ceil(WARP * most).max(bytes.div_ceil(BYTES_PER_WARP) as u32);
+                // One warp needs no barriers, which is worth twice the code.
+                let warps = if items <= 2 * WARP * most && !shares_loads(kernel) {
+                    1
+                } else {
+                    items.div_ceil(WARP * most)
+                };
+                let warps = warps.max(bytes.div_ceil(BYTES_PER_WARP) as u32);
                 (group.clone(), WARP * warps.next_power_of_two())
+            }
+            None if launch.range.len() == 1 => {
+                (vec![THREADS * natural_run(kernel).min(most)], THREADS)
+            }
+            // Each warp is a group, so that few items are in groups at the edges.
+            None if is_stencil(kernel) => {
+                let run = natural_run(kernel).min(most).min(4);
+                let rows = (most / run).min(4);
+                (chosen_group(kernel, WARP, [rows, run], WARP / 2), WARP)
             }
             None => {
                 let run = natural_run(kernel).min(most);
-                let is_stencil =
-                    launch.range.len() > 1 && work.accesses.values().any(|&count| count > 3);
-                (
-                    chosen_group(
-                        kernel,
-                        if is_stencil { (most / run).clamp(1, 4) } else { 1 },
-                        run,
-                    ),
-                    THREADS,
-                )
+                (chosen_group(kernel, WARP, [1, run], (WARP * 4 / run).min(WARP)), WARP)
             }
         };
         let items: u32 = group.iter().product();
         if items <= lanes {
             return None;
         }
-        let mut runs = vec![1, natural_run(kernel), 4, items / lanes];
+        let mut runs = vec![1, natural_run(kernel).min(items / lanes), (items / lanes).min(4)];
+        if is_stencil(kernel) && launch.group.is_none() {
+            runs.retain(|&run| run <= 4);
+        }
         runs.sort_unstable();
         runs.dedup();
         let mut candidates: Vec<_> =
@@ -97,11 +109,19 @@ impl Plan {
 }
 
 /// As many as the registers and the size of the code allow.
-fn most_items(work: &Work) -> u32 {
-    let for_loop = work
-        .hottest
-        .map_or(u64::MAX, |hot| (32 / hot.carried.max(1)).min(256 / hot.code_size.max(1)));
-    let budget = if work.has_barriers { 2400 } else { 640 };
+fn most_items(kernel: &Kernel) -> u32 {
+    let work = &kernel.work;
+    let for_loop = work.hottest.map_or(u64::MAX, |hot| {
+        let registers = if shares_loads(kernel) { 64 } else { 32 };
+        (registers / hot.carried.max(1)).min(256 / hot.code_size.max(1))
+    });
+    let budget = if work.has_barriers {
+        4800
+    } else if is_stencil(kernel) {
+        2400
+    } else {
+        640
+    };
     1 << for_loop.min(budget / work.code_size.max(1)).clamp(1, 32).ilog2()
 }
 
@@ -122,18 +142,19 @@ fn natural_run(kernel: &Kernel) -> u32 {
     (RUN_BYTES / global.map(|buffer| buffer.element.align()).min().unwrap_or(4)) as u32
 }
 
-/// A group of [`THREADS`] threads that each take `rows` rows of `run` items.
-fn chosen_group(kernel: &Kernel, rows: u32, run: u32) -> Vec<u32> {
+fn is_stencil(Kernel { work, launch, .. }: &Kernel) -> bool {
+    launch.range.len() > 1 && work.accesses.values().any(|&count| count > 3)
+}
+
+/// A group of `threads` threads, `across` of them in a row, that each take `rows` rows of `run` items.
+fn chosen_group(kernel: &Kernel, threads: u32, [rows, run]: [u32; 2], across: u32) -> Vec<u32> {
     let rank = kernel.launch.range.len();
     let mut group = vec![1; rank];
     match kernel.function.as_int(kernel.launch.range[rank - 1]) {
-        _ if rank == 1 => group[0] = THREADS * run,
+        _ if rank == 1 => group[0] = threads * run,
         Some(width @ 1..32) => group[rank - 2..]
-            .copy_from_slice(&[THREADS * run / (width as u32).next_power_of_two(), width as u32]),
-        _ => {
-            let across = (WARP * 4 / run).min(WARP);
-            group[rank - 2..].copy_from_slice(&[THREADS / across * rows, across * run]);
-        }
+            .copy_from_slice(&[threads * run / (width as u32).next_power_of_two(), width as u32]),
+        _ => group[rank - 2..].copy_from_slice(&[threads / across * rows, across * run]),
     }
     group
 }

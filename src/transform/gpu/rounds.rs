@@ -11,18 +11,24 @@ const MOST_CODE: usize = 64;
 /// Rounds beyond this are left as they are, so that rounding an index up cannot wrap.
 const REACH: i64 = 1 << 62;
 
-/// The result is to be simplified.
-pub fn merge_rounds(function: &mut Function, body: &mut Block) {
+/// Only loops over constants are merged, unless the code `may_grow` for the odd rounds of others.
+/// Returns whether anything changed. The result is to be simplified.
+pub fn merge_rounds(function: &mut Function, body: &mut Block, may_grow: bool) -> bool {
+    let mut changed = false;
     body.each_block(&mut |block| {
         for stmt in &mut block.stmts {
             if let Op::For(range) = &stmt.op
+                && (may_grow
+                    || [range.lo, range.hi].iter().all(|&end| function.as_int(end).is_some()))
                 && pays(function, range)
             {
                 let loops = in_parts(function, range, stmt.site);
                 stmt.op = inlined(function, loops);
+                changed = true;
             }
         }
     });
+    changed
 }
 
 fn pays(function: &Function, range: &For) -> bool {

@@ -7,21 +7,35 @@ use crate::analysis::samples::Samples;
 use crate::ir::*;
 use crate::transform::lanes::batches::{batches, families};
 
-/// Local arrays are aligned by construction. For global ones, each batch of accesses tests its
-/// addresses, and keeps its narrow form for when they are not.
-pub fn join_runs(function: &mut Function, body: &mut Block, lanes: u32) {
+/// Local arrays are aligned by construction. For global ones, which are left alone unless
+/// `also_global`, each batch of accesses tests its addresses, and keeps its narrow form for when
+/// they are not.
+pub fn join_runs(function: &mut Function, body: &mut Block, lanes: u32, also_global: bool) {
     let samples = Samples::of_lanes(function, lanes);
-    let mut joiner = Joiner { function, samples };
+    let mut joiner = Joiner { function, samples, also_global, renamed: Copier::default() };
     body.each_block(&mut |block| {
         for batch in batches(joiner.function, std::mem::take(&mut block.stmts)) {
             joiner.batch(batch, &mut block.stmts);
         }
     });
+    joiner.renamed.substitute(function, body);
 }
 
 struct Joiner<'a> {
     function: &'a mut Function,
     samples: Samples,
+    also_global: bool,
+    renamed: Copier,
+}
+
+/// The wide form of a batch.
+#[derive(Default)]
+struct Wide {
+    stmts: Vec<Stmt>,
+    /// When the addresses are aligned.
+    conditions: Vec<Value>,
+    /// The results that hold several short cells, with the results that those were.
+    words: Vec<(Value, Vec<Value>)>,
 }
 
 #[derive(PartialEq)]
@@ -43,36 +57,56 @@ impl Joiner<'_> {
             let (base, offset) = base_and_offset(self.function, index);
             Some((Family { buffer, ty, base, mask }, (offset, stmt)))
         });
-        let (mut wide, mut conditions) = (Vec::new(), Vec::new());
+        let mut wide = Wide::default();
         for (family, members) in families(is_stores, keyed.collect::<Vec<_>>()) {
-            self.family(&family, members, &mut wide, &mut conditions);
+            self.family(&family, members, &mut wide);
         }
+        let Wide { stmts, conditions, words } = wide;
         let is_aligned = self.function.all(conditions);
         if self.function.is_true(is_aligned) {
-            return out.extend(wide);
+            out.extend(stmts);
+        } else {
+            let results: Vec<_> = stmts.iter().flat_map(|stmt| stmt.results.clone()).collect();
+            let from_cells = |&result| match words.iter().find(|word| word.0 == result) {
+                Some((word, cells)) => pack(self.function, cells, self.function.ty(*word)),
+                None => result,
+            };
+            let (site, packed) = (batch[0].site, results.iter().map(from_cells).collect());
+            let [then, otherwise] =
+                [(stmts, results.clone()), (batch, packed)].map(|(stmts, yields)| {
+                    Copier::default().block(self.function, &Block { stmts, yields })
+                });
+            let op = Op::If(If { condition: is_aligned, then, otherwise, versioned: true });
+            out.push(Stmt { op, results, site });
         }
-        let results: Vec<_> = batch.iter().flat_map(|stmt| stmt.results.clone()).collect();
-        let site = batch[0].site;
-        let [then, otherwise] = [wide, batch].map(|stmts| {
-            Copier::default().block(self.function, &Block { stmts, yields: results.clone() })
-        });
-        out.push(Stmt {
-            op: Op::If(If { condition: is_aligned, then, otherwise, versioned: true }),
-            results,
-            site,
-        });
+        for (word, cells) in words {
+            for (position, cell) in (0..).zip(cells) {
+                let part = unpack(self.function, word, position, self.function.ty(cell));
+                self.renamed.replace(cell, part);
+            }
+        }
     }
 
-    fn family(
-        &mut self,
-        family: &Family,
-        members: Vec<(i64, &Stmt)>,
-        out: &mut Vec<Stmt>,
-        conditions: &mut Vec<Value>,
-    ) {
+    /// Registers have 32 bits, so short cells stay packed until they are used.
+    fn load_results(&mut self, cells: Vec<Value>, wide: &mut Wide) -> Vec<Value> {
+        let bits = self.function.ty(cells[0]).bits();
+        if bits >= 32 {
+            return cells;
+        }
+        let word = |cells: &[Value]| {
+            let ty =
+                Type::integer(bits * cells.len() as u32, false).expect("runs are powers of two");
+            let word = self.function.bind(ty);
+            wide.words.push((word, cells.to_vec()));
+            word
+        };
+        cells.chunks(32 / bits as usize).map(word).collect()
+    }
+
+    fn family(&mut self, family: &Family, members: Vec<(i64, &Stmt)>, wide: &mut Wide) {
         let mut cells: BTreeMap<i64, &Stmt> = members.iter().copied().collect();
         if cells.len() < members.len() {
-            return out.extend(members.into_iter().map(|member| member.1.clone()));
+            return wide.stmts.extend(members.into_iter().map(|member| member.1.clone()));
         }
         let (longest, mut widest) = (self.longest_run(family), 1);
         while let Some((first, stmt)) = cells.pop_first() {
@@ -81,7 +115,7 @@ impl Joiner<'_> {
                 first % length == 0 && (1..length).all(|next| cells.contains_key(&(first + next)))
             };
             let Some(length) = lengths.find(is_whole) else {
-                out.push(stmt.clone());
+                wide.stmts.push(stmt.clone());
                 continue;
             };
             widest = length.max(widest);
@@ -91,19 +125,16 @@ impl Joiner<'_> {
             let stored = run.iter().filter_map(|stmt| {
                 if let Op::Store(_, value) = stmt.op { Some(value) } else { None }
             });
-            let op = match stmt.op {
-                Op::Store(access, _) => Op::StoreRun(access, stored.collect()),
-                Op::Load(access) => Op::LoadRun(access),
+            let loaded = run.iter().flat_map(|stmt| stmt.results.clone()).collect();
+            let (op, results) = match stmt.op {
+                Op::Store(access, _) => (Op::StoreRun(access, stored.collect()), Vec::new()),
+                Op::Load(access) => (Op::LoadRun(access), self.load_results(loaded, wide)),
                 _ => unreachable!("a batch has only loads and stores"),
             };
-            out.push(Stmt {
-                op,
-                results: run.iter().flat_map(|stmt| stmt.results.clone()).collect(),
-                site: stmt.site,
-            });
+            wide.stmts.push(Stmt { op, results, site: stmt.site });
         }
         if widest > 1 && self.function[family.buffer].space != Space::Local {
-            conditions.push(self.is_aligned(family, widest));
+            wide.conditions.push(self.is_aligned(family, widest));
         }
     }
 
@@ -114,6 +145,7 @@ impl Joiner<'_> {
         let factors = match self.function[family.buffer].space {
             Space::Private | Space::Table(_) => return 1,
             Space::Local => unknown.terms.iter().map(|term| term.1 as i64).chain(known).collect(),
+            _ if !self.also_global => return 1,
             // A counter that steps by one is aligned too seldom to be worth a test.
             _ => {
                 let counters = unknown.terms.iter().filter(|term| {
@@ -143,4 +175,24 @@ impl Joiner<'_> {
         let excess = function.binary_int(BinaryOp::And, address, cells * bytes - 1);
         function.compare(CompareOp::Eq, excess, zero)
     }
+}
+
+fn bits_type(cell: Type) -> Type {
+    Type::integer(cell.bits(), false).expect("a cell has whole bytes")
+}
+
+fn pack(function: &mut Function, cells: &[Value], word: Type) -> Value {
+    let ty = function.ty(cells[0]);
+    (0..).zip(cells).fold(function.zero(word), |so_far, (position, &cell)| {
+        let bits = function.intern(Node::Bitcast(cell), bits_type(ty));
+        let bits = function.convert(bits, word);
+        let shifted = function.binary_int(BinaryOp::Shl, bits, position * i64::from(ty.bits()));
+        function.or(so_far, shifted)
+    })
+}
+
+fn unpack(function: &mut Function, word: Value, position: i64, cell: Type) -> Value {
+    let shifted = function.binary_int(BinaryOp::Shr, word, position * i64::from(cell.bits()));
+    let bits = function.convert(shifted, bits_type(cell));
+    function.intern(Node::Bitcast(bits), cell)
 }

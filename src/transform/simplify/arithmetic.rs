@@ -36,8 +36,14 @@ impl Simplifier<'_> {
                 self.division(a, divisor, op == BinaryOp::Div)
             }
             (BinaryOp::Rem, _) => {
-                let is_below = self.function.compare(CompareOp::Below, a, b);
-                self.facts.decide(self.function, is_below).filter(|&below| below).map(|_| a)
+                // The second is for a periodic border, as in `(x - 1 + width) % width`.
+                let less = Linear::of(self.function, a).minus(&Linear::of(self.function, b));
+                let less = less.wrapped(ty).build(self.function, ty);
+                [a, less].into_iter().find(|&rest| {
+                    let is_below = self.function.compare(CompareOp::Below, rest, b);
+                    self.facts.decide(self.function, is_below) == Some(true)
+                        && (rest == a || self.facts.proves_order(self.function, b, a, 0))
+                })
             }
             (BinaryOp::Shr, Some(count)) if (0..(ty.bits() - 1).into()).contains(&count) => {
                 self.division(a, 1 << count, true)

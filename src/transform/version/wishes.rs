@@ -13,6 +13,9 @@ use crate::transform::groups::gathers_the_group;
 /// What the test confines sizes to where a sum or a product of them could otherwise wrap.
 const TAME: i128 = 1 << 40;
 
+/// How far past its size the index of a periodic array may get.
+const BORDER: i128 = 1024;
+
 pub fn wished_test(versioner: &mut Versioner, code: &Block) -> Value {
     let uniformity = Uniformity::of(versioner.function, code);
     let (loops, seen, least) = Default::default();
@@ -166,6 +169,7 @@ impl Wishes<'_, '_> {
         match node {
             Node::Compare(op, a, b) if op != CompareOp::Below => self.guard(op, a, b),
             Node::Binary(BinaryOp::Min | BinaryOp::Max, a, b) => self.clamp(node, a, b),
+            Node::Binary(BinaryOp::Rem, a, b) if self.wraps_around(a, b) => {}
             _ if is_wide && (is_long_division || matches!(node, Node::Convert(_))) => {
                 node.operands().for_each(|operand| self.narrow(operand, is_long_division));
             }
@@ -232,6 +236,27 @@ impl Wishes<'_, '_> {
         if matches!(self.expected_sign(&slack), Some(0 | 1)) {
             self.worst_case(slack, 8).into_iter().for_each(|form| self.require(form));
         }
+    }
+
+    /// Wishes that `index % size` need not wrap, if it only does so near the edges.
+    fn wraps_around(&mut self, index: Value, size: Value) -> bool {
+        let (mut index, size) = (self.exact(index), self.exact(size));
+        let [(atom, 1)] = size.terms[..] else { return false };
+        if index.coefficient(atom) == 1 {
+            index = index.minus(&size);
+        }
+        let room = size.minus(&index).offset(-1);
+        let Versioner { function, facts, .. } = self.versioner;
+        let is_near = facts.proves_nonnegative(function, &room.clone().offset(BORDER));
+        if !is_near || !self.is_available(atom) || self.expected_sign(&room) != Some(1) {
+            return false;
+        }
+        let [Some(above), Some(below)] = [index, room].map(|wish| self.worst_case(wish, 8)) else {
+            return false;
+        };
+        self.require(above);
+        self.require(below);
+        true
     }
 
     /// Wishes that 32 bits hold `value`.
