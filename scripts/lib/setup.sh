@@ -82,3 +82,17 @@ use_python_tools() {
     fi
     PATH=$tools/bin:$PATH
 }
+
+# Puts Neovim 0.11 or later on the PATH, from conda-forge if the system's is older.
+use_neovim() {
+    PATH=$TARGET/neovim/only:$PATH
+    nvim --clean --headless "+if !has('nvim-0.11') | cq | endif" +q 2>/dev/null && return
+    if command -v micromamba >/dev/null; then
+        say "installing Neovim in $TARGET/neovim"
+        micromamba create -qy -p "$TARGET/neovim" -c conda-forge 'nvim>=0.11' >/dev/null
+        # Its other programs must not hide the system's.
+        mkdir "$TARGET/neovim/only" && ln -s ../bin/nvim "$TARGET/neovim/only/nvim"
+    else
+        say "the Neovim test is left out: it needs Neovim 0.11 or later, or micromamba to install it"
+    fi
+}

@@ -91,8 +91,11 @@ fn unused_items(module: &Module, used: &FxHashSet<Span>, is_program: bool) -> Ve
 fn only_read(routine: &Routine, uses: &Uses, usage: &Usage) -> Vec<Diagnostic> {
     let key = &routine.name.span;
     // What a function argument does with an array is up to the caller.
-let lends = |param: &Param| matches!(&param.ty.kind, TypeKind::Fn(types, _) if types.iter().any(|it| !it.dimensions().is_empty()));
-if !usage.visited.contains(key) || usage.specialised.contains(key) || routine.params.iter().any(lends) {
+    let lends = |param: &Param| matches!(&param.ty.kind, TypeKind::Fn(types, _) if types.iter().any(|it| !it.dimensions().is_empty()));
+    if !usage.visited.contains(key)
+        || usage.specialised.contains(key)
+        || routine.params.iter().any(lends)
+    {
         return Vec::new();
     }
     let params = routine.params.iter().filter(|param| {

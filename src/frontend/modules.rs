@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ast::{self, Expr, Item, ItemKind, Name};
 use super::library::{self, LibraryFile};
@@ -24,7 +24,7 @@ pub struct Module {
     pub imports: Vec<Import>,
     /// Whether an import failed, so that an unknown name may be no mistake.
     pub incomplete: bool,
-    positions: IndexMap<String, usize>,
+    positions: IndexMap<String, usize, FxBuildHasher>,
 }
 
 pub struct Import {
@@ -67,7 +67,7 @@ impl Module {
     ) -> Module {
         let (ast::File { items }, syntax_errors) = syntax::parse(file, &sources.file(file).text);
         errors.extend(syntax_errors);
-        let mut positions = IndexMap::<String, usize>::new();
+        let mut positions = IndexMap::<String, usize, FxBuildHasher>::default();
         for (position, item) in items.iter().enumerate() {
             let Some(name) = item.name() else { continue };
             let first = &items[*positions.entry(name.text.clone()).or_insert(position)];

@@ -23,6 +23,7 @@ pub fn trials() -> Vec<Trial> {
     );
     let has_neovim =
         works("nvim", &["--clean", "--headless", "+if !has('nvim-0.11') | cq | endif", "+q"]);
+    // Debian 12 has no such Neovim, so `scripts/test` cannot always install one.
     let neovim = has_neovim.then(|| trial("lsp::neovim", neovim));
     let others = [diagnostics::trials(), names::trials(), typing::trials()];
     own.into_iter().chain(neovim).chain(others.into_iter().flatten()).collect()

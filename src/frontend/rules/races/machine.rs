@@ -6,6 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::column::{Column, Columns, Taint};
 use super::history::{History, Race, Touch};
+use super::suspects::Suspects;
 use crate::analysis::linear::Linear;
 use crate::ir::*;
 
@@ -45,6 +46,7 @@ pub fn run(function: &Function, sample: Option<Sample>) -> Option<Vec<Race<'_>>>
     let mut machine = Machine {
         function,
         columns,
+        suspects: Suspects::of(function),
         history: None,
         races: Vec::new(),
         is_sampled: sample.is_some(),
@@ -57,7 +59,7 @@ pub fn run(function: &Function, sample: Option<Sample>) -> Option<Vec<Race<'_>>>
 }
 
 /// The library's own arrays are left out: it is known to be free of races.
-fn is_watched(function: &Function, buffer: Buffer) -> bool {
+pub fn is_watched(function: &Function, buffer: Buffer) -> bool {
     function[buffer].space == Space::Local && !function[function[buffer].site].library
 }
 
@@ -102,6 +104,7 @@ fn split(items: &[usize], test: impl Fn(usize) -> Option<bool>) -> (Vec<usize>, 
 struct Machine<'a> {
     function: &'a Function,
     columns: Columns<'a>,
+    suspects: Suspects<'a>,
     /// None in host code.
     history: Option<History<'a>>,
     races: Vec<Race<'a>>,
@@ -129,6 +132,10 @@ impl<'a> Machine<'a> {
     /// Returns the statement's results; those left out are unknown.
     fn stmt(&mut self, stmt: &'a Stmt, items: &[usize]) -> Result<Vec<Column>, Stop> {
         self.written.extend(stmt.op.written_buffer());
+        if self.is_idle_loop(stmt) {
+            self.allow_for(stmt);
+            return Ok(Vec::new());
+        }
         match (&stmt.op, &mut self.history) {
             (Op::If(branch), _) => return self.branch(stmt, branch, items),
             (Op::For(range), _) => return self.range(stmt, range, items),
@@ -152,7 +159,7 @@ impl<'a> Machine<'a> {
                 history.declare(*buffer);
             }
             (op, _) => match op.access() {
-                Some(access) if is_watched(self.function, access.buffer) => {
+                Some(access) if self.suspects.contains(stmt) => {
                     self.touch(stmt, access, items)?;
                 }
                 Some(access) if matches!(op, Op::Load(_)) => return Ok(vec![self.load(access)]),
@@ -160,6 +167,17 @@ impl<'a> Machine<'a> {
             },
         }
         Ok(Vec::new())
+    }
+
+    /// Whether `stmt` is a loop of a kernel that neither takes part in a race nor computes an index.
+    fn is_idle_loop(&self, stmt: &Stmt) -> bool {
+        let mut is_idle = self.history.is_some()
+            && matches!(stmt.op, Op::For(_) | Op::While(_))
+            && stmt.results.iter().all(|&it| self.function.ty(it).is_float());
+        if is_idle {
+            stmt.walk(&mut |inner| is_idle &= !self.suspects.contains(inner));
+        }
+        is_idle
     }
 
     fn touch(&mut self, stmt: &'a Stmt, access: &Access, items: &[usize]) -> Result<(), Stop> {

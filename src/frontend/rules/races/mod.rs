@@ -8,6 +8,7 @@
 mod column;
 mod history;
 mod machine;
+mod suspects;
 
 use super::with_calls;
 use crate::diagnostic::{Diagnostic, codes};
