@@ -40,6 +40,7 @@ fn main() -> ExitCode {
         limits::trials(),
         packaging::trials(),
         run::trials(),
+        simulated_gpu::trials(),
         cli::trials(),
         damage::trials(),
         description::trials(),

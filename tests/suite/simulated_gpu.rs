@@ -2,12 +2,17 @@
 //! machine. Each dispatch becomes a launch again, with a group for each team and an item for each
 //! thread. A missing barrier then shows as a race, and memory without a fill holds junk.
 
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
 use indexmap::IndexMap;
 use kcc::ir::*;
+use kcc::runner::report;
 use kcc::target::{BackendOptions, Target};
-use kcc::transform;
+use kcc::{interpret, transform};
+use libtest_mimic::Trial;
 
-use crate::support::default_settings;
+use crate::support::*;
 
 const JUNK: u64 = 0xA5A5_A5A5_A5A5_A5A5;
 const WIDEST_ACCESS: u64 = 16;
@@ -17,6 +22,31 @@ const WIDEST_ACCESS: u64 = 16;
 pub enum Launches {
     Small,
     Large,
+}
+
+pub fn trials() -> Vec<Trial> {
+    let files = ["tests/run", "std", "examples"].into_iter().flat_map(kernel_files);
+    let trial = |path: PathBuf| {
+        let name = format!("simulated_gpu::{}::{}", stem(path.parent().unwrap()), stem(&path));
+        trial(name, move |_| on_large_stack(|| tests_end_as_on_the_interpreter(&path)))
+    };
+    files.map(trial).collect()
+}
+
+fn tests_end_as_on_the_interpreter(path: &Path) {
+    let unit = checked(path).unwrap_or_else(|errors| panic!("{errors}"));
+    let source = fs::read_to_string(path).unwrap();
+    let prepared = prepared(&unit.program, true);
+    for launches in [Launches::Small, Launches::Large] {
+        let program = in_item_form(&prepared, launches, 0);
+        for test in &program.tests {
+            let options = interpret::Options { fuel: u64::MAX, find_races: true };
+            let outcome = interpret::call(&program, test, &mut [], options, &mut io::sink());
+            let stop = outcome.err().map(|stop| report::line(&stop, &unit.sources));
+            let fails = source.contains(&format!("//~ FAILS {} ", test.name));
+            assert_eq!(stop.is_some(), fails, "{}, for {launches:?} launches: {stop:?}", test.name);
+        }
+    }
 }
 
 /// `program`, transformed for a GPU.
