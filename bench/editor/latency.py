@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints a Markdown table of the time from an edit to its diagnostics in `kcc lsp`.
 
-Exits with 1 if a median is over its budget.
+Exits with 1 if a median is over its budget. On a busy machine, give --processor-time.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import time
+from pathlib import Path
 from typing import Any
 
 # Milliseconds, by lines in the file.
@@ -65,13 +66,17 @@ class Server:
         diagnostics = self.receive()["params"]["diagnostics"]
         assert len(diagnostics) == count, diagnostics
 
+    def processor_time(self) -> float:
+        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
+        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+
     def stop(self) -> None:
         self.send("shutdown", None, id=2)
         self.send("exit", None)
         self.process.communicate()
 
 
-def latencies(kcc: str, lines: int) -> list[float]:
+def latencies(kcc: str, lines: int, processor_time: bool) -> list[float]:
     """Misspells a name and mends it, in turns."""
     text = "".join(PIECE.replace("#", str(k)) for k in range(lines // PIECE.count("\n")))
     server = Server(kcc)
@@ -81,13 +86,14 @@ def latencies(kcc: str, lines: int) -> list[float]:
     column = text.splitlines()[2].index("scale")
     start, end = ({"line": 2, "character": column + k} for k in (0, 1))
     times = []
+    clock = server.processor_time if processor_time else time.perf_counter
     for version in range(1, EDITS + 1):
         change = {"range": {"start": start, "end": end}, "text": "sz"[version % 2]}
         params = {"textDocument": {"uri": URI, "version": version}, "contentChanges": [change]}
-        began = time.perf_counter()
+        began = clock()
         server.send("textDocument/didChange", params)
         server.expect_diagnostics(version % 2)
-        times.append((time.perf_counter() - began) * 1e3)
+        times.append((clock() - began) * 1e3)
     server.stop()
     return times
 
@@ -95,12 +101,15 @@ def latencies(kcc: str, lines: int) -> list[float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kcc", default="target/release/kcc")
-    kcc = parser.parse_args().kcc
+    parser.add_argument(
+        "--processor-time", action="store_true", help="the server's, not the wall's"
+    )
+    options = parser.parse_args()
     print("| lines | an error shows, ms | it clears, ms | slowest, ms | budget, ms |")
     print("|---|---|---|---|---|")
     is_late = False
     for lines, budget in BUDGETS.items():
-        times = latencies(kcc, lines)
+        times = latencies(options.kcc, lines, options.processor_time)
         shows, clears = statistics.median(times[::2]), statistics.median(times[1::2])
         print(f"| {lines:,} | {shows:.1f} | {clears:.1f} | {max(times):.1f} | {budget} |")
         is_late |= max(shows, clears) > budget

@@ -11,7 +11,7 @@ use crate::diagnostic::{Diagnostic, codes};
 use crate::emit::interface::unique_name;
 use crate::frontend::{LoadedModule, Loader};
 
-const SOURCE_BYTES_LIMIT: u64 = 64 << 20;
+const SOURCE_BYTES_LIMIT: u64 = 16 << 20;
 
 /// Texts that stand in for files, such as an editor's buffers, by [`identity`].
 pub type Unsaved<'a> = FxHashMap<&'a Path, &'a str>;

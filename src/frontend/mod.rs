@@ -20,6 +20,9 @@ use crate::ir::Program;
 use crate::source::{FileId, Sources};
 use crate::target::Target;
 
+/// How many errors and warnings one check reports.
+const DIAGNOSTIC_LIMIT: usize = 200;
+
 #[derive(Clone, Debug)]
 pub struct Options {
     /// `-D NAME=VALUE`: expressions that replace constants of the root file.
@@ -76,10 +79,22 @@ pub fn check(
         );
         diagnostics.extend(lints::check(&modules, sources, &elaborated.usage));
     }
-    diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
     Checked {
         program: is_valid.then_some(elaborated.program),
-        diagnostics,
+        diagnostics: to_show(diagnostics),
         index: elaborated.index,
     }
+}
+
+/// In the order of their places. Where there are too many, warnings go first.
+fn to_show(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let place = |diagnostic: &Diagnostic| diagnostic.labels.first().map(|label| label.span);
+    diagnostics.sort_by_key(|it| (!it.is_error(), place(it)));
+    let is_cut = diagnostics.len() > DIAGNOSTIC_LIMIT;
+    diagnostics.truncate(DIAGNOSTIC_LIMIT);
+    diagnostics.sort_by_key(place);
+    if let Some(last) = diagnostics.last_mut().filter(|_| is_cut) {
+        last.notes.push(format!("only the first {DIAGNOSTIC_LIMIT} errors and warnings are shown"));
+    }
+    diagnostics
 }

@@ -12,13 +12,13 @@ use crate::ir::*;
 const ATOMICS_PER_TURN: u32 = 16;
 
 /// How many bytes of a fresh array cost as much fuel as one instruction.
-const BYTES_PER_FUEL: u64 = 256;
+const BYTES_PER_FUEL: u64 = 8;
 
 pub struct Machine<'a> {
     routines: &'a [Routine<'a>],
     pub memory: Memory,
     pub detector: Detector,
-    fuel: u64,
+    pub fuel: u64,
     depth: u32,
     output: &'a mut dyn Write,
 }

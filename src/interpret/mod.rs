@@ -61,21 +61,18 @@ pub struct Options {
     pub find_races: bool,
 }
 
-/// Runs the body of a function without parameters, and returns its yields.
-pub fn evaluate(function: &Function, fuel: u64) -> Result<Vec<Const>, Stop> {
-    Ok(tabulate(function, 1, fuel)?.remove(0))
-}
-
 /// The yields of a function for each value below `count` of its one parameter, an `I64`. The fuel
-/// is for all of them together.
-pub fn tabulate(function: &Function, count: u64, fuel: u64) -> Result<Vec<Vec<Const>>, Stop> {
+/// is for all of them together, and what they use is taken from it.
+pub fn tabulate(function: &Function, count: u64, fuel: &mut u64) -> Result<Vec<Vec<Const>>, Stop> {
     let routines = [compile::host(function, false)];
     let mut silence = io::sink();
-    let mut machine = Machine::new(&routines, fuel, &mut silence);
+    let mut machine = Machine::new(&routines, *fuel, &mut silence);
     let mut frame = machine.host_frame(&routines[0], &[]);
-    (0..count)
+    let rows = (0..count)
         .map(|index| machine.run_host(&mut frame, &[Const::from_bits(Type::I64, index)]))
-        .collect()
+        .collect();
+    *fuel = machine.fuel;
+    rows
 }
 
 /// Calls `export` with an argument for each of its parameters. `@print` writes to `output`.

@@ -18,11 +18,11 @@ fn triangle() -> Function {
 
 #[test]
 fn a_table_has_a_row_for_each_index() {
-    let rows = tabulate(&triangle(), 5, 1000).unwrap();
+    let rows = tabulate(&triangle(), 5, &mut 1000).unwrap();
     assert_eq!(rows, [0, 0, 1, 3, 6].map(|sum| vec![Const::int(Type::I64, sum)]));
 }
 
 #[test]
 fn the_rows_share_their_fuel() {
-    assert!(matches!(tabulate(&triangle(), 100, 1000).unwrap_err().cause, Cause::OutOfFuel));
+    assert!(matches!(tabulate(&triangle(), 100, &mut 1000).unwrap_err().cause, Cause::OutOfFuel));
 }

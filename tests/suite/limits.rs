@@ -24,7 +24,7 @@ pub fn trials() -> Vec<Trial> {
             );
         })
     });
-    let others = scratch_trials!("limits": modules_may_use_each_other, an_endless_file_is_refused);
+    let others = scratch_trials!("limits": modules_may_use_each_other, an_endless_file_is_refused, a_flood_of_errors_is_cut_short);
     accepted.chain(refused).chain(others).collect()
 }
 
@@ -90,6 +90,8 @@ fn within_the_limits() -> Vec<(&'static str, String)> {
 fn past_the_limits() -> Vec<(&'static str, String)> {
     let using = |items: &str| format!("{items}\n{}", kernel("x = C;"));
     let constants = numbered(100_000, |k| format!("const C{k} = C{} + 1;\n", k + 1));
+    let doubled = numbered(60, |k| format!("const C{} = C{k} + C{k};\n", k + 1));
+    let arrays = numbered(3000, |k| format!("a{k}: f32[n], "));
     let structs = numbered(60, |k| format!("struct S{} {{ a: S{k}, b: S{k} }}\n", k + 1));
     let pipelines =
         numbered(60, |k| format!("pipeline p{}(y: i64[n]) {{ p{k}(y); p{k}(y); }}\n", k + 1));
@@ -116,6 +118,21 @@ fn past_the_limits() -> Vec<(&'static str, String)> {
         ),
         ("a_constant_of_itself", using("const C = D; const D = C;")),
         ("a_deep_constant", using(&format!("const C = C0;\n{constants}const C100000 = 0;"))),
+        (
+            "an_endless_allocation",
+            using("fn f() -> i64 { while true { var t: u8[1 << 24]; } }\nconst C = f();"),
+        ),
+        (
+            "a_literal_that_doubles",
+            using(&format!("const C0 = 1.5;\n{doubled}const C = i64(C60);")),
+        ),
+        (
+            "many_overlapping_arguments",
+            format!(
+                "kernel k({arrays}) over (1) {{}}\npipeline p(a: f32[n]) {{ k({}); }}",
+                "a, ".repeat(3000)
+            ),
+        ),
         ("a_huge_constant", using("const C = 1 << (1 << 40);")),
         ("a_huge_table", using("const T: i64[1 << 40] = |i| i;\nconst C = T[0];")),
         ("a_huge_private_array", kernel("@private own: i64[1 << 40]; x = own[x];")),
@@ -133,7 +150,13 @@ fn modules_may_use_each_other(scratch: &Scratch) {
     assert!(done.status == Some(0) || done.exits(1).stderr.contains(".k:1:"));
 }
 
+fn a_flood_of_errors_is_cut_short(scratch: &Scratch) {
+    let barriers = numbered(5000, |k| format!("if x > {k} {{ x += 1; @synchronize; }}\n"));
+    let done = capped(scratch, &format!("@workgroup(64) {}", kernel(&barriers)), "check k.k");
+    assert_eq!(done.exits(1).stderr.lines().count(), 200);
+}
+
 fn an_endless_file_is_refused(scratch: &Scratch) {
     fs::File::create(scratch.path("huge.k")).unwrap().set_len(1 << 36).unwrap();
-    capped(scratch, "", "check huge.k").exits(1).says("at most 64 MiB");
+    capped(scratch, "", "check huge.k").exits(1).says("at most 16 MiB");
 }

@@ -34,7 +34,7 @@ impl<'a> Elaborator<'a> {
         let (name, key) = (definition.name, definition.name.span);
         Ok(match &*known {
             Known::Value(val, leaves) => {
-                self.budget.spend(leaves.len());
+                self.budget.spend(val.size());
                 val.with_leaves(&mut leaves.iter().map(|&leaf| self.code.function.constant(leaf)))
             }
             Known::Table { element, shape, columns } => {
@@ -142,7 +142,7 @@ impl<'a> Elaborator<'a> {
             return self
                 .past_limit(ty.span, format!("a table holds more than {TABLE_LIMIT} scalars"));
         }
-        self.budget.scan(count as usize * types.len());
+        self.budget.spend(count as usize * types.len() / 4);
         let rows = if let ExprKind::List(_) = value.kind {
             let cells = self.list(value, &element, &sizes)?;
             self.run_draft(cells.iter().flat_map(Val::leaves).collect(), 1, mistakes, name)?
@@ -193,7 +193,7 @@ impl<'a> Elaborator<'a> {
             return Ok(vec![row; count as usize]);
         }
         self.code.function.body = Block { stmts: std::mem::take(&mut self.code.stmts), yields };
-        interpret::tabulate(&self.code.function, count, FUEL_LIMIT)
+        interpret::tabulate(&self.code.function, count, &mut self.budget.fuel)
             .map_err(|stop| self.stopped(stop, &format!("`{}`", name.text), name.span))
     }
 
@@ -206,7 +206,9 @@ impl<'a> Elaborator<'a> {
             .label(span, "computed at compile time")
             .label(stop.span, "it fails here"),
             Cause::OutOfFuel | Cause::Race(_) => {
-                let title = format!("computing {what} takes more than {FUEL_LIMIT} operations");
+                let title = format!(
+                    "with {what}, constants take more than {FUEL_LIMIT} operations to compute"
+                );
                 Diagnostic::error(codes::PAST_LIMIT, title)
                     .label(span, "computed at compile time")
                     .label(stop.span, "it was still running here")
@@ -240,8 +242,8 @@ impl<'a> Elaborator<'a> {
                 let mut function = self.code.function.clone();
                 (function.scalars, function.arrays, function.body) =
                     (Vec::new(), Vec::new(), block);
-                let outcome = interpret::evaluate(&function, FUEL_LIMIT);
-                outcome.map_err(|stop| self.stopped(stop, what, expr.span))?[0]
+                let outcome = interpret::tabulate(&function, 1, &mut self.budget.fuel);
+                outcome.map_err(|stop| self.stopped(stop, what, expr.span))?[0][0]
             }
             Some(constant) => {
                 self.code.stmts.extend(block.stmts);

@@ -1,12 +1,20 @@
 //! Expressions.
 
+use super::limits::UNTYPED_LIMIT;
 use super::prelude::*;
 use super::untyped::Untyped;
 use crate::frontend::ast::BinaryOp as Sign;
 
 impl<'a> Elaborator<'a> {
     pub(super) fn operand(&mut self, expr: &'a Expr) -> Outcome<Operand<'a>> {
-        Ok(self.step(expr.span, |this| this.expr(expr))?.at(expr.span))
+        let val = self.step(expr.span, |this| this.expr(expr))?;
+        if val.as_untyped().is_some_and(|it| it.size() > UNTYPED_LIMIT) {
+            return self.past_limit(
+                expr.span,
+                format!("a number without a type grows past {UNTYPED_LIMIT} operations"),
+            );
+        }
+        Ok(val.at(expr.span))
     }
 
     /// From left to right. An error in one does not hide those in the others.
@@ -85,7 +93,7 @@ impl<'a> Elaborator<'a> {
             );
         }
         let tuple = Val::Tuple(items.into_iter().map(|item| item.val).collect());
-        self.limit_leaves(tuple.size(), span)?;
+        self.limit_leaves(tuple.width(), span)?;
         Ok(tuple)
     }
 

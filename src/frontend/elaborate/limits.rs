@@ -14,13 +14,16 @@ const DEPTH_LIMIT: usize = 10_000;
 pub const LEAF_LIMIT: usize = 1024;
 /// Bits of an exact integer.
 pub const LITERAL_BITS_LIMIT: u64 = 4096;
-/// Operations to compute one constant.
-pub const FUEL_LIMIT: u64 = 100_000_000;
+/// Operations to compute all the constants.
+pub const FUEL_LIMIT: u64 = 200_000_000;
+/// Operations in a number that still waits for its type, with its constants written out.
+pub const UNTYPED_LIMIT: usize = 1 << 16;
 /// Scalars in one table.
 pub const TABLE_LIMIT: u64 = 1 << 20;
 
-#[derive(Default)]
 pub struct Budget {
+    /// What is left for computing constants.
+    pub fuel: u64,
     steps: u64,
     steps_before_export: u64,
     depth: usize,
@@ -31,6 +34,17 @@ pub struct Budget {
 }
 
 impl Budget {
+    pub fn new() -> Budget {
+        Budget {
+            fuel: FUEL_LIMIT,
+            steps: 0,
+            steps_before_export: 0,
+            depth: 0,
+            open_items: 0,
+            exhausted: false,
+        }
+    }
+
     pub fn spend(&mut self, steps: usize) {
         self.steps += steps as u64;
     }

@@ -148,7 +148,7 @@ pub fn elaborate(modules: &Modules, sources: &mut Sources, options: &Options) ->
         items: FxHashMap::default(),
         recursive: recursion::Instances::default(),
         usage: Usage::default(),
-        budget: limits::Budget::default(),
+        budget: limits::Budget::new(),
         generic_reads: 0,
         diagnostics: Vec::new(),
         reported: FxHashSet::default(),

@@ -2,6 +2,9 @@
 
 use super::prelude::*;
 
+/// About how many operations the check of one pair takes.
+const CHECK_STEPS: usize = 8;
+
 /// An array that is given as an argument, or that a lambda brings along.
 struct Lent<'v> {
     view: &'v View,
@@ -51,10 +54,14 @@ impl<'a> Elaborator<'a> {
         self.emitting_into(&mut checks, |this| {
             this.at(span);
             for (position, a) in arrays.iter().enumerate() {
+                if this.step(span, |_| Ok(())).is_err() {
+                    return;
+                }
                 for b in arrays[..position].iter().filter(|b| b.view.columns == a.view.columns) {
                     // Two lambdas that use one array make one argument of it.
                     let is_one = a.captured && b.captured && a.view.same_cells(b.view);
                     if (a.is_writable() || b.is_writable()) && !is_one {
+                        this.budget.spend(CHECK_STEPS);
                         this.check_disjoint(b.view, a.view);
                     }
                 }

@@ -26,6 +26,8 @@ pub struct Pending<'a> {
     pub kind: Kind,
     pub operation: Operation<'a>,
     pub operands: Vec<Operand<'a>>,
+    /// See [`Untyped::size`].
+    size: usize,
     pub span: Span,
 }
 
@@ -91,6 +93,11 @@ impl<'a> Untyped<'a> {
         }
     }
 
+    /// How many operations and operands it has. One that is shared counts for each use.
+    pub fn size(&self) -> usize {
+        if let Untyped::Pending(pending) = self { pending.size } else { 1 }
+    }
+
     /// See [`Val::map`]. None for a literal, which holds nothing to replace.
     pub fn map(&self, mut new: &mut dyn FnMut(Value) -> Value) -> Option<Untyped<'a>> {
         let Untyped::Pending(pending) = self else { return None };
@@ -118,7 +125,8 @@ impl<'a> Val<'a> {
         span: Span,
     ) -> Val<'a> {
         let kind = Kind::among(&operands).max(least);
-        Untyped::Pending(Pending { kind, operation, operands, span }).into()
+        let size = 1 + operands.iter().map(|operand| operand.val.size()).sum::<usize>();
+        Untyped::Pending(Pending { kind, operation, operands, size, span }).into()
     }
 
     pub fn as_untyped(&self) -> Option<&Untyped<'a>> {

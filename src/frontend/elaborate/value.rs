@@ -130,9 +130,15 @@ impl<'a> Val<'a> {
         matches!(self, Val::Untyped(_) | Val::Scalar(_) | Val::Struct(..) | Val::Tuple(_))
     }
 
-    /// How many scalars it holds.
+    /// What a walk over it costs.
     pub fn size(&self) -> usize {
-        self.parts().iter().map(Val::size).sum::<usize>().max(1)
+        let of_parts = || self.parts().iter().map(Val::size).sum::<usize>().max(1);
+        self.as_untyped().map_or_else(of_parts, Untyped::size)
+    }
+
+    /// How many scalars it holds.
+    pub fn width(&self) -> usize {
+        self.parts().iter().map(Val::width).sum::<usize>().max(1)
     }
 
     /// The same struct or tuple with other fields.

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::with_calls;
 use crate::analysis::uniformity::Uniformity;
 use crate::diagnostic::{Diagnostic, codes};
+use crate::frontend::DIAGNOSTIC_LIMIT;
 use crate::ir::*;
 use crate::source::Sources;
 
@@ -91,6 +92,9 @@ fn incoming(stmt: &Stmt, value: Value) -> Vec<Value> {
 impl<'a> Checker<'a> {
     fn block(&mut self, block: &'a Block) {
         for stmt in &block.stmts {
+            if self.errors.len() > DIAGNOSTIC_LIMIT {
+                return;
+            }
             match &stmt.op {
                 Op::Require { level, value: Some(value), what } => {
                     self.need_value(stmt, *level, *value, what);

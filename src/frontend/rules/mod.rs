@@ -24,7 +24,7 @@ pub fn check(program: &Program, sources: &Sources, target: &Target) -> Vec<Diagn
         });
         // A race is only defined where barriers are sound.
         if found.len() == before {
-            found.extend(races::check(function, sources));
+            found.extend(races::check(function, sources, program.functions.len()));
         }
     }
     // A kernel is met again in each pipeline that launches it.

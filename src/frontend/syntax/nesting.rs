@@ -11,6 +11,9 @@ pub const NESTING_LIMIT: usize = 256;
 /// How many operators, indexings and `else if`s one statement may chain, those in brackets included.
 pub const CHAIN_LIMIT: usize = 4096;
 
+/// How many tokens one file may have.
+pub const TOKEN_LIMIT: usize = 4_000_000;
+
 /// What stands between one pair of brackets: parts, with commas or semicolons between them.
 #[derive(Default)]
 struct Level {
@@ -31,9 +34,20 @@ impl Level {
     }
 }
 
-/// Refuses tokens whose tree would be too tall to walk, or even to drop, by recursion.
+/// Refuses tokens whose tree would be too large, or too tall to walk, or even to drop, by recursion.
 pub fn check_depth(tokens: &[Token]) -> Option<Diagnostic> {
     use TokenKind::*;
+    if let Some(extra) = tokens.get(TOKEN_LIMIT) {
+        let error = Diagnostic::error(
+            codes::PAST_LIMIT,
+            format!("this file has more than {TOKEN_LIMIT} tokens"),
+        );
+        return Some(
+            error
+                .label(extra.span, "the limit is passed here")
+                .help("give large data to a kernel as an array"),
+        );
+    }
     let mut outer = Vec::new();
     let mut level = Level::default();
     for (position, token) in tokens.iter().enumerate() {

@@ -10,9 +10,6 @@ use super::suspects::Suspects;
 use crate::analysis::linear::Linear;
 use crate::ir::*;
 
-/// How many operations on single items one function may cost.
-const WORK_LIMIT: usize = 3_000_000;
-
 /// How many rounds are run of a loop whose length depends on the arguments: enough to come round
 /// to the same half of a double buffer.
 const SAMPLE_ROUNDS: u32 = 3;
@@ -34,7 +31,11 @@ enum Stop {
 }
 
 /// The races of a call with `sample`, or none if that call fails.
-pub fn run(function: &Function, sample: Option<Sample>) -> Option<Vec<Race<'_>>> {
+pub fn run(
+    function: &Function,
+    sample: Option<Sample>,
+    work_limit: usize,
+) -> Option<Vec<Race<'_>>> {
     let mut columns = Columns::new(function);
     for &value in &function.scalars {
         let Some(sample) = sample else { break };
@@ -50,6 +51,7 @@ pub fn run(function: &Function, sample: Option<Sample>) -> Option<Vec<Race<'_>>>
         history: None,
         races: Vec::new(),
         is_sampled: sample.is_some(),
+        work_limit,
         written: FxHashSet::default(),
     };
     match machine.block(&function.body, &[0]) {
@@ -109,6 +111,7 @@ struct Machine<'a> {
     history: Option<History<'a>>,
     races: Vec<Race<'a>>,
     is_sampled: bool,
+    work_limit: usize,
     /// The arrays that may no longer hold what the caller gave.
     written: FxHashSet<Buffer>,
 }
@@ -126,7 +129,7 @@ impl<'a> Machine<'a> {
 
     fn spend(&mut self, work: usize) -> Result<(), Stop> {
         self.columns.work += work;
-        if self.columns.work > WORK_LIMIT { Err(Stop::OutOfWork) } else { Ok(()) }
+        if self.columns.work > self.work_limit { Err(Stop::OutOfWork) } else { Ok(()) }
     }
 
     /// Returns the statement's results; those left out are unknown.

@@ -26,12 +26,18 @@ const SAMPLES: [Sample; 4] = [
     Sample { extent: 2, scalar: 1 },
 ];
 
-pub fn check(function: &Function, sources: &Sources) -> Vec<Diagnostic> {
+/// How many operations on single items a run may cost: of one function, and of all together.
+const WORK_LIMIT: usize = 3_000_000;
+const PROGRAM_WORK_LIMIT: usize = 100_000_000;
+
+/// The function is one of `sharers`, which divide the work that is allowed.
+pub fn check(function: &Function, sources: &Sources, sharers: usize) -> Vec<Diagnostic> {
     if !machine::writes_local_memory(function, &function.body) {
         return Vec::new();
     }
     let mut samples = SAMPLES.into_iter().map(Some).chain([None]);
-    let races = samples.find_map(|sample| machine::run(function, sample));
+    let work = WORK_LIMIT.min(PROGRAM_WORK_LIMIT / sharers);
+    let races = samples.find_map(|sample| machine::run(function, sample, work));
     races.iter().flatten().map(|race| report(function, sources, race)).collect()
 }
 
