@@ -1,6 +1,7 @@
 //! Questions about the IR. Nothing here changes a statement.
 
 pub mod facts;
+pub mod floats;
 pub mod interval;
 pub mod layout;
 pub mod linear;

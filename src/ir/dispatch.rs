@@ -53,6 +53,9 @@ pub enum Machine {
         when: Value,
         teams: u32,
         items_per_block: Vec<u32>,
+        /// The local buffers that all teams of a block share, with their sizes in bytes. They
+        /// follow the teams' own memory.
+        common: Vec<(Buffer, u64)>,
     },
 }
 

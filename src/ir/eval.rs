@@ -59,7 +59,9 @@ pub fn unary(op: UnaryOp, a: Const) -> Const {
         UnaryOp::Ceil => float(f64::ceil),
         UnaryOp::Trunc => float(f64::trunc),
         UnaryOp::Round => float(f64::round_ties_even),
-        UnaryOp::Rsqrt | UnaryOp::Approximate(Approximation::Rsqrt) => float(|x| x.sqrt().recip()),
+        UnaryOp::Rsqrt | UnaryOp::RsqrtOfNormal | UnaryOp::Approximate(Approximation::Rsqrt) => {
+            float(|x| x.sqrt().recip())
+        }
         UnaryOp::Approximate(Approximation::Exp2) => float(f64::exp2),
         UnaryOp::Approximate(Approximation::Log2) => float(f64::log2),
         UnaryOp::Approximate(Approximation::Sin) => float(f64::sin),

@@ -94,6 +94,8 @@ pub enum UnaryOp {
     Round,
     /// `F32`, within 2 ulp, by each target's hardware.
     Rsqrt,
+    /// The same bits, for an operand that is NaN or at least the smallest normal number.
+    RsqrtOfNormal,
     /// `F32`, and only where [`Leaf::OnGpu`] holds.
     Approximate(Approximation),
 }

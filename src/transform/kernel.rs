@@ -3,7 +3,7 @@
 use super::barriers::remove_idle_barriers;
 use super::fills::{Fillers, drop_unseen_fills, expand_fills};
 use super::groups::{Grid, mask_absent_items};
-use super::hoist_checks::hoist_checks;
+use super::hoist::{hoist_checks, hoist_loads};
 use super::registers::promote_private_arrays;
 use super::remarks::remark_on_checks;
 use super::simplify::{simplify, simplify_lanes, simplify_value};
@@ -63,6 +63,9 @@ impl<'a> Kernel<'a> {
             let mut body =
                 kernel.improve(body, Unrolling { across_barriers: false, plain_rounds: 8 });
             if hoist_checks(kernel.function, &mut body) {
+                body = simplify(kernel.function, kernel.facts, body);
+            }
+            if hoist_loads(kernel.function, &mut body) {
                 body = simplify(kernel.function, kernel.facts, body);
             }
             kernel.launch.body = body;

@@ -11,7 +11,7 @@ mod fills;
 pub mod fusion;
 mod gpu;
 mod groups;
-mod hoist_checks;
+mod hoist;
 mod kernel;
 mod lanes;
 mod mapping;
@@ -23,6 +23,7 @@ mod registers;
 mod remarks;
 mod simplify;
 mod strided;
+mod tallies;
 mod unroll;
 mod version;
 

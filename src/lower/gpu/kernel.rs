@@ -87,8 +87,20 @@ pub fn team_stride(variant: &Variant) -> u64 {
     variant.team_bytes.next_multiple_of(16)
 }
 
+/// Where each buffer that is common to the teams starts, and where the last one ends.
+pub fn common_offsets(variant: &Variant) -> (Vec<(Buffer, u64)>, u64) {
+    let (mut offsets, mut end) = (Vec::new(), u64::from(teams(variant)) * team_stride(variant));
+    if let Machine::Gpu { common, .. } = &variant.machine {
+        for &(buffer, bytes) in common {
+            offsets.push((buffer, end));
+            end += bytes;
+        }
+    }
+    (offsets, end)
+}
+
 pub fn shared_bytes(variant: &Variant) -> u64 {
-    u64::from(teams(variant)) * team_stride(variant)
+    common_offsets(variant).1
 }
 
 /// The dynamic shared memory that a launch of a GPU variant must ask for.

@@ -134,6 +134,9 @@ impl<'a, 'c> Thread<'a, 'c> {
                 variant.offsets.iter().map(|&(buffer, at)| (buffer, b.byte_offset(memory, at))),
             );
         }
+        for (buffer, at) in kernel::common_offsets(variant).0 {
+            body.buffers.insert(buffer, b.byte_offset(shared_memory(b, kernel), at));
+        }
         let buffers = variant.body.captures(function).buffers;
         for &buffer in buffers.iter().filter(|&&buffer| function[buffer].space == Space::Private) {
             body.buffers

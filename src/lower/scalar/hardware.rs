@@ -6,10 +6,11 @@ use crate::lower::builder::{FloatTest, Val};
 use crate::target::Isa;
 
 impl<'c> Arithmetic<'_, 'c> {
-    pub(super) fn rsqrt(self, x: Val<'c>) -> Val<'c> {
+    pub(super) fn rsqrt(self, x: Val<'c>, may_be_tiny: bool) -> Val<'c> {
         let b = self.b;
         match (self.processor, b.lanes(x)) {
-            (Processor::Gpu, _) => b.math("llvm.nvvm.rsqrt.approx.f", &[x]),
+            (Processor::Gpu, _) if may_be_tiny => b.math("llvm.nvvm.rsqrt.approx.f", &[x]),
+            (Processor::Gpu, _) => b.math("llvm.nvvm.rsqrt.approx.ftz.f", &[x]),
             (Processor::Cpu(Isa::Avx512), 16) => {
                 let guess = b.math("llvm.x86.avx512.rsqrt14.ps.512", &[x, x, b.int(16, -1)]);
                 self.refine_rsqrt(x, guess, |_| b.float_like(x, 0.5))
@@ -18,7 +19,8 @@ impl<'c> Arithmetic<'_, 'c> {
                 // The instruction takes a subnormal for zero, and gives only 11 bits.
                 let float = |value: f32| b.float_like(x, value.into());
                 let is_tiny = b.compare_floats(FloatTest::Less, x, float(f32::MIN_POSITIVE));
-                let scale = b.select(is_tiny, float(4096.0), float(1.0));
+                let scale =
+                    b.select(is_tiny, float(if may_be_tiny { 4096.0 } else { 1.0 }), float(1.0));
                 let x = b.float_mul(b.float_mul(x, scale), scale);
                 let guess = b.math("llvm.x86.avx.rsqrt.ps.256", &[x]);
                 let series = |error| self.fma(error, float(0.375), float(0.5));

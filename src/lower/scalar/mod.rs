@@ -50,7 +50,8 @@ impl<'c> Arithmetic<'_, 'c> {
             UnaryOp::Ceil => b.math("llvm.ceil", &[x]),
             UnaryOp::Trunc => b.math("llvm.trunc", &[x]),
             UnaryOp::Round => b.math("llvm.roundeven", &[x]),
-            UnaryOp::Rsqrt => self.rsqrt(x),
+            UnaryOp::Rsqrt => self.rsqrt(x, true),
+            UnaryOp::RsqrtOfNormal => self.rsqrt(x, false),
             UnaryOp::Approximate(function) => self.approximate(function, x),
         }
     }

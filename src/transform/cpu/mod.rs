@@ -1,17 +1,16 @@
 //! A launch for a CPU: a task is a group, and its items run in the lanes of a few vectors.
 
-mod atomics;
 mod coalesce;
 mod plan;
 mod prefetch;
 mod tasks;
 
-use self::atomics::Tally;
 use self::coalesce::coalesce;
 use self::plan::Plan;
 use self::prefetch::prefetch_next_group;
 use super::dead_code::remove_dead_code;
 use super::distribute::{Workers, distribute};
+use super::fills::Fillers;
 use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
 use super::narrow::narrow;
@@ -19,17 +18,20 @@ use super::place::place;
 use super::privates::{move_to_local, private_arrays};
 use super::regions::split_at_barriers;
 use super::remarks::remark_on_gathers;
+use super::tallies::{Tally, redirect_updates};
 use crate::analysis::layout::pack;
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
 use crate::target::Isa;
 
 const CACHE_LINE: u64 = 64;
+const TALLY_CELLS: u32 = 4096;
 
 pub fn variants(kernel: &mut Kernel, isas: &[Isa]) -> Vec<Variant> {
     let mut tallies = Vec::new();
     if kernel.options.optimize {
-        tallies = atomics::redirect_updates(kernel.function, &mut kernel.launch.body);
+        tallies =
+            redirect_updates(kernel.function, &mut kernel.launch.body, |_, _| Some(TALLY_CELLS));
     }
     for tally in &tallies {
         let name = &kernel.function[tally.global].name;
@@ -69,7 +71,13 @@ fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
     function.site = kernel.site;
     let counts = grid.group_counts(function);
     let mut body = tasks::loop_over_groups(function, body, &counts);
-    tallies.iter().for_each(|tally| tally.surround(function, &mut body));
+    for tally in tallies {
+        let (lane, first, step) = (function.leaf(Leaf::Lane), function.int(0), function.int(1));
+        let mask = function.compare(CompareOp::Eq, lane, first);
+        let [start, end] = tally.start_and_end(function, Fillers { first, step, mask });
+        body.stmts.insert(0, start);
+        body.stmts.push(end);
+    }
     let layout = pack(function, &body, &Space::Local, CACHE_LINE);
     place(function, &mut body, false);
     body.each_block(&mut |block| {

@@ -7,7 +7,7 @@ use crate::transform::mapping::scaled_sum;
 
 /// Blocks start too slowly to be any smaller.
 const LEAST_THREADS: u32 = 128;
-const STATIC_SHARED_BYTES: u64 = 48 << 10;
+pub const STATIC_SHARED_BYTES: u64 = 48 << 10;
 
 /// Only teams within a warp can share a block, since others need its barrier.
 pub fn teams_per_block(lanes: u32, team_bytes: u64) -> u32 {

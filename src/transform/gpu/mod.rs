@@ -7,6 +7,7 @@ mod memory;
 mod plan;
 mod rounds;
 mod runs;
+mod tallies;
 
 use self::blocks::Packing;
 use self::plan::Plan;
@@ -20,6 +21,7 @@ use super::place::place;
 use super::simplify::simplify;
 use super::unroll::Unrolling;
 use super::version::Versions;
+use crate::analysis::layout::buffer_bytes;
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
 
@@ -58,7 +60,10 @@ fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
     );
     let mut body = in_threads(kernel, plan, versions).join(kernel.function);
     let memory = memory::lay_out(kernel, &mut body, lanes);
+    let (teams, mut tallies) = (blocks::teams_per_block(lanes, memory.bytes), Vec::new());
     if kernel.options.optimize {
+        let taken = u64::from(teams) * memory.bytes.next_multiple_of(16);
+        tallies = tallies::gather_in_block(kernel, &mut body, teams * grid.items(), taken);
         kernel.assume_lanes(lanes);
         narrow(kernel.function, kernel.facts, &mut body, false);
     }
@@ -66,18 +71,20 @@ fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
 
     let function = &mut *kernel.function;
     function.site = kernel.site;
-    let teams = blocks::teams_per_block(lanes, memory.bytes);
     let rank = grid.group.len();
     let axis = rank - if kernel.launch.group.is_none() { rank.min(2) } else { 1 };
     // Groups that wait for each other count on starting in order.
     let edge_first = (rank > 1 || kernel.work.hottest.is_some()) && kernel.work.atomics == 0;
     let packing = Packing { lanes, teams, axis, edge_first };
     let (mut body, tasks) = blocks::find_group(function, body, &grid, packing);
+    tallies::surround(function, &mut body, &tallies, packing);
     place(function, &mut body, true);
     body.each_block(&mut |block| block.stmts.retain(|stmt| !matches!(stmt.op, Op::Declare { .. })));
     let mut items_per_block = grid.group;
     items_per_block[axis] *= teams;
-    let machine = Machine::Gpu { when: function.bool(true), teams, items_per_block };
+    let common =
+        tallies.iter().map(|tally| (tally.own, buffer_bytes(function, tally.own))).collect();
+    let machine = Machine::Gpu { when: function.bool(true), teams, items_per_block, common };
     Variant { machine, tasks, lanes, offsets: memory.offsets, team_bytes: memory.bytes, body }
 }
 
@@ -87,7 +94,7 @@ fn in_threads(kernel: &mut Kernel, plan: &Plan, versions: Versions) -> Versions 
     kernel.map_versions(versions, |kernel, mut body, is_fast| {
         let (slots, has_barriers) = (chosen.slots(), body.any(&|op| op.meeting().is_some()));
         if kernel.options.optimize && (is_fast || kernel.work.hottest.is_some()) {
-            if rounds::merge_rounds(kernel.function, &mut body, is_fast) {
+            if rounds::merge_rounds(kernel.function, &mut body, slots, is_fast) {
                 body = simplify(kernel.function, kernel.facts, body);
             }
             early_loads::load_early(

@@ -28,11 +28,14 @@ pub struct Plan {
 impl Plan {
     /// One item for each thread, as far as a block's size allows.
     pub fn plain(kernel: &Kernel) -> Plan {
+        // Items that are close in both directions tend to leave a loop together.
+        let is_ragged = kernel.work.in_ragged_loops * 2 > kernel.work.operations;
+        let across = if is_ragged && kernel.work.scattered == 0 { 8 } else { WARP };
         let group = kernel
             .launch
             .group
             .clone()
-            .unwrap_or_else(|| chosen_group(kernel, THREADS, [1, 1], WARP));
+            .unwrap_or_else(|| chosen_group(kernel, THREADS, [1, 1], across));
         let items: u32 = group.iter().product();
         let lanes = if kernel.work.uses_subgroups || items > WARP {
             items.next_multiple_of(WARP)
@@ -88,6 +91,7 @@ impl Plan {
             return None;
         }
         let mut runs = vec![1, natural_run(kernel).min(items / lanes), (items / lanes).min(4)];
+        runs.extend(Some(items / lanes).filter(|&all| all <= 8));
         if is_stencil(kernel) && launch.group.is_none() {
             runs.retain(|&run| run <= 4);
         }

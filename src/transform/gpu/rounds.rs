@@ -1,31 +1,48 @@
 //! Makes each round of a small innermost loop do the work of several, so that the accesses of
 //! neighbouring rounds can become one, and so that no check stands between their loads.
 
+use std::ops::Range;
+
 use crate::analysis::linear::Linear;
 use crate::analysis::size::size;
+use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
 use crate::transform::unroll::inlined;
 
-const FACTOR: i64 = 4;
+/// The rounds whose accesses make a run.
+const RUN: i64 = 4;
+/// The largest body to merge, and the size that a merged one over constants aims for.
 const MOST_CODE: usize = 64;
+const MERGED_CODE: usize = 512;
 /// Rounds beyond this are left as they are, so that rounding an index up cannot wrap.
 const REACH: i64 = 1 << 62;
 
-/// Only loops over constants are merged, unless the code `may_grow` for the odd rounds of others.
-/// Returns whether anything changed. The result is to be simplified.
-pub fn merge_rounds(function: &mut Function, body: &mut Block, may_grow: bool) -> bool {
-    let mut changed = false;
+/// A thread has `slots` items. Only loops over constants are merged, unless the code `may_grow` for
+/// the odd rounds of others. Returns whether anything changed. The result is to be simplified.
+pub fn merge_rounds(function: &mut Function, body: &mut Block, slots: u32, may_grow: bool) -> bool {
+    let (uniformity, mut changed) = (Uniformity::of(function, body), false);
     body.each_block(&mut |block| {
         for stmt in &mut block.stmts {
-            if let Op::For(range) = &stmt.op
-                && (may_grow
-                    || [range.lo, range.hi].iter().all(|&end| function.as_int(end).is_some()))
-                && pays(function, range)
-            {
-                let loops = in_parts(function, range, stmt.site);
-                stmt.op = inlined(function, loops);
-                changed = true;
+            let Op::For(range) = &stmt.op else { continue };
+            let is_constant =
+                [range.lo, range.hi].iter().all(|&end| function.as_int(end).is_some());
+            let code = size(function, &range.body, &[range.index]);
+            if !(may_grow || is_constant) || code > MOST_CODE || !pays(function, range) {
+                continue;
             }
+            let is_ragged = uniformity.control(function, &stmt.op).level != Level::Group;
+            let interleaves = rounds_are_independent(function, range);
+            let mut merger = Merger { function, range, interleaves, site: stmt.site };
+            let parts = if is_constant {
+                let fitting = (MERGED_CODE / (code * slots as usize)).clamp(RUN as usize, 16);
+                merger.with_single_rounds(1 << fitting.ilog2())
+            } else if is_ragged && interleaves {
+                merger.with_masked_rounds()
+            } else {
+                merger.with_single_rounds(RUN)
+            };
+            stmt.op = inlined(function, parts);
+            changed = true;
         }
     });
     changed
@@ -43,56 +60,6 @@ fn pays(function: &Function, range: &For) -> bool {
         && range.guard.is_none()
         && !range.body.any(&|op| !op.blocks().is_empty() || op.meeting().is_some())
         && range.body.any(&gains)
-        && size(function, &range.body, &[range.index]) <= MOST_CODE
-}
-
-/// Single rounds up to a multiple of [`FACTOR`], merged ones, and single ones to the end. The
-/// simplifier drops the loops that are empty.
-fn in_parts(function: &mut Function, range: &For, site: Site) -> Block {
-    use BinaryOp::*;
-    let shift = FACTOR.ilog2().into();
-    let start = function.binary_int(Min, range.lo, REACH);
-    let padded = function.binary_int(Add, start, FACTOR - 1);
-    let first = function.binary_int(Shr, padded, shift);
-    let end = function.binary_int(Min, range.hi, REACH);
-    let end = function.binary_int(Shr, end, shift);
-    let end = function.binary(Max, first, end);
-    let [aligned, passed] = [first, end].map(|round| function.binary_int(Mul, round, FACTOR));
-    let head = For { hi: function.binary(Min, aligned, range.hi), ..range.clone() };
-    let tail = For { lo: function.binary(Max, passed, range.lo), ..range.clone() };
-    let middle = For { lo: first, hi: end, ..merged(function, range) };
-
-    let mut parts = Block::yielding(range.inits.clone());
-    for part in [head, middle, tail] {
-        function.site = site;
-        let types = function.types(&parts.yields);
-        let stmt = function.stmt(Op::For(For { inits: parts.yields, ..part }), &types);
-        let stmt = Copier::default().stmt(function, &stmt);
-        parts.yields = stmt.results.clone();
-        parts.stmts.push(stmt);
-    }
-    parts
-}
-
-/// The loop with an index that counts [`FACTOR`] rounds as one.
-fn merged(function: &mut Function, range: &For) -> For {
-    let index = function.bind(Type::I64);
-    let first = function.binary_int(BinaryOp::Mul, index, FACTOR);
-    let mut body = Block::yielding(range.params.clone());
-    let mut stmts = Vec::new();
-    for offset in 0..FACTOR {
-        let mut copier = Copier::default();
-        copier.replace(range.index, function.binary_int(BinaryOp::Add, first, offset));
-        copier.replace_all(&range.params, &body.yields);
-        let copy = copier.block(function, &range.body);
-        stmts.extend(copy.stmts.into_iter().enumerate());
-        body.yields = copy.yields;
-    }
-    if rounds_are_independent(function, range) {
-        stmts.sort_by_key(|&(position, _)| position);
-    }
-    body.stmts = stmts.into_iter().map(|(_, stmt)| stmt).collect();
-    For { index, body, ..range.clone() }
 }
 
 /// Whether each statement may run for several rounds before the next statement starts.
@@ -109,4 +76,141 @@ fn rounds_are_independent(function: &Function, range: &For) -> bool {
     let operands = stmts.iter().flat_map(|stmt| stmt.op.operands()).copied();
     stmts.iter().all(can_move)
         && !function.reachable(operands).iter().any(|value| range.params.contains(value))
+}
+
+struct Merger<'a> {
+    function: &'a mut Function,
+    range: &'a For,
+    interleaves: bool,
+    site: Site,
+}
+
+/// A round's index, and whether it happens.
+type Round = (Value, Value);
+
+impl Merger<'_> {
+    /// The whole runs of `length` rounds, counted from round 0.
+    fn runs(&mut self, length: i64) -> [Value; 2] {
+        use BinaryOp::*;
+        let (function, shift) = (&mut *self.function, length.ilog2().into());
+        let [start, end] =
+            [self.range.lo, self.range.hi].map(|of| function.binary_int(Min, of, REACH));
+        let padded = function.binary_int(Add, start, length - 1);
+        let [first, end] = [padded, end].map(|of| function.binary_int(Shr, of, shift));
+        [first, function.binary(Max, first, end)]
+    }
+
+    /// The rounds before the first whole run, and those after the last.
+    fn odd_rounds(&mut self, runs: [Value; 2], length: i64) -> [For; 2] {
+        let (function, range) = (&mut *self.function, self.range);
+        let [aligned, passed] = runs.map(|run| function.binary_int(BinaryOp::Mul, run, length));
+        [
+            For { hi: function.binary(BinaryOp::Min, aligned, range.hi), ..range.clone() },
+            For { lo: function.binary(BinaryOp::Max, passed, range.lo), ..range.clone() },
+        ]
+    }
+
+    /// The simplifier drops the loops that are empty.
+    fn with_single_rounds(&mut self, length: i64) -> Block {
+        let runs @ [lo, hi] = self.runs(length);
+        let [head, tail] = self.odd_rounds(runs, length);
+        let (index, always) = (self.function.bind(Type::I64), self.function.bool(true));
+        let rounds = self.rounds_of_run(index, length, 0..length, always);
+        let body = self.together(&rounds, self.range.params.clone());
+        let mut parts = Block::yielding(self.range.inits.clone());
+        for part in [head, For { index, lo, hi, body, ..self.range.clone() }, tail] {
+            self.append(&mut parts, part);
+        }
+        parts
+    }
+
+    /// A warp waits for its longest loop, and for memory once in each round of it. So this takes
+    /// the odd rounds at each end together, and two runs at a time between.
+    fn with_masked_rounds(&mut self) -> Block {
+        let runs @ [lo, hi] = self.runs(RUN);
+        let [head, mut tail] = self.odd_rounds(runs, RUN);
+        let first = self.first_rounds(&head);
+        let mut parts = self.together(&first, self.range.inits.clone());
+
+        let (index, always) = (self.function.bind(Type::I64), self.function.bool(true));
+        let next = self.function.binary_int(BinaryOp::Add, index, 1);
+        let has_next = self.function.compare(CompareOp::Lt, next, hi);
+        let rounds = [(0..RUN, always), (RUN..2 * RUN, has_next)]
+            .map(|(offsets, happens)| self.rounds_of_run(index, RUN, offsets, happens));
+        let (body, step) =
+            (self.together(&rounds.concat(), self.range.params.clone()), self.function.int(2));
+        self.append(&mut parts, For { index, lo, hi, step, body, ..self.range.clone() });
+
+        let last = self.first_rounds(&tail);
+        let end = self.together(&last, parts.yields);
+        parts.stmts.extend(end.stmts);
+        parts.yields = end.yields;
+        // Only rounds beyond the reach can be left.
+        let (function, &(index, happened)) = (&mut *self.function, &last[last.len() - 1]);
+        let reach = function.int(REACH);
+        let is_far = function.compare(CompareOp::Lt, reach, tail.hi);
+        let (goes_on, next) =
+            (function.and(is_far, happened), function.binary_int(BinaryOp::Add, index, 1));
+        tail.lo = function.select(goes_on, next, tail.hi);
+        self.append(&mut parts, tail);
+        parts
+    }
+
+    /// As many as can be odd.
+    fn first_rounds(&mut self, part: &For) -> Vec<Round> {
+        let mut happens = self.function.bool(true);
+        let round = |offset| {
+            let index = self.function.binary_int(BinaryOp::Add, part.lo, offset);
+            let is_inside = self.function.compare(CompareOp::Lt, index, part.hi);
+            happens = self.function.and(happens, is_inside);
+            (index, happens)
+        };
+        (0..RUN - 1).map(round).collect()
+    }
+
+    fn rounds_of_run(
+        &mut self,
+        run: Value,
+        length: i64,
+        offsets: Range<i64>,
+        happens: Value,
+    ) -> Vec<Round> {
+        let first = self.function.binary_int(BinaryOp::Mul, run, length);
+        offsets
+            .map(|offset| (self.function.binary_int(BinaryOp::Add, first, offset), happens))
+            .collect()
+    }
+
+    /// The body for each of `rounds`, starting from the `carried` values.
+    fn together(&mut self, rounds: &[Round], mut carried: Vec<Value>) -> Block {
+        let (function, mut stmts) = (&mut *self.function, Vec::new());
+        for &(index, happens) in rounds {
+            let mut copier = Copier::default();
+            copier.replace(self.range.index, index);
+            copier.replace_all(&self.range.params, &carried);
+            let mut copy = copier.block(function, &self.range.body);
+            for mask in copy.stmts.iter_mut().filter_map(|stmt| stmt.op.mask_mut()) {
+                *mask = function.and(happens, *mask);
+            }
+            stmts.extend(copy.stmts.into_iter().enumerate());
+            for (value, next) in carried.iter_mut().zip(copy.yields) {
+                *value = function.select(happens, next, *value);
+            }
+        }
+        if self.interleaves {
+            stmts.sort_by_key(|&(position, _)| position);
+        }
+        Block { stmts: stmts.into_iter().map(|(_, stmt)| stmt).collect(), yields: carried }
+    }
+
+    /// Adds a loop that goes on from what `parts` yields.
+    fn append(&mut self, parts: &mut Block, part: For) {
+        self.function.site = self.site;
+        let types = self.function.types(&parts.yields);
+        let inits = std::mem::take(&mut parts.yields);
+        let stmt = self.function.stmt(Op::For(For { inits, ..part }), &types);
+        let stmt = Copier::default().stmt(self.function, &stmt);
+        parts.yields = stmt.results.clone();
+        parts.stmts.push(stmt);
+    }
 }

@@ -1,6 +1,7 @@
 //! Identities of logic, selection, conversion and floats. All keep every bit of the result.
 
 use super::Simplifier;
+use crate::analysis::floats::keeps_clear_of_zero;
 use crate::analysis::linear::Linear;
 use crate::ir::*;
 
@@ -156,6 +157,11 @@ impl Simplifier<'_> {
     }
 
     fn float_identity(&mut self, node: Node) -> Option<Value> {
+        if let Node::Unary(UnaryOp::Rsqrt, operand) = node {
+            let is_normal = keeps_clear_of_zero(self.function, operand);
+            return (self.facts.decide(self.function, is_normal) == Some(true))
+                .then(|| self.function.unary(UnaryOp::RsqrtOfNormal, operand));
+        }
         let Node::Binary(BinaryOp::Div, dividend, divisor) = node else { return None };
         let divisor = self.function.as_const(divisor)?;
         let is_power_of_two = divisor.as_float().to_bits() << 12 == 0;

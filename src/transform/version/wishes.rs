@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::Versioner;
+use crate::analysis::floats::keeps_clear_of_zero;
 use crate::analysis::interval::Interval;
 use crate::analysis::linear::Linear;
 use crate::analysis::uniformity::Uniformity;
@@ -18,8 +19,8 @@ const BORDER: i128 = 1024;
 
 pub fn wished_test(versioner: &mut Versioner, code: &Block) -> Value {
     let uniformity = Uniformity::of(versioner.function, code);
-    let (loops, seen, least) = Default::default();
-    let mut wishes = Wishes { versioner, uniformity, loops, seen, least };
+    let (loops, seen, least, on_floats) = Default::default();
+    let mut wishes = Wishes { versioner, uniformity, loops, seen, least, on_floats };
     wishes.block(code);
     wishes.into_test()
 }
@@ -33,6 +34,7 @@ struct Wishes<'a, 'b> {
     seen: FxHashSet<Value>,
     /// For each sum, the constant that, added to it, must leave at least zero.
     least: IndexMap<Vec<(Value, i128)>, i128>,
+    on_floats: Vec<Value>,
 }
 
 impl Wishes<'_, '_> {
@@ -42,12 +44,15 @@ impl Wishes<'_, '_> {
         self.least.sort_by_cached_key(|terms, _| terms.len());
         let mark = facts.mark();
         let mut test = function.bool(true);
+        let mut conditions = self.on_floats;
         for (terms, constant) in self.least {
             let (more, less) =
                 Linear { terms, constant }.partition(|_, coefficient| coefficient > 0);
             let (less, more) =
                 (less.times(-1).build(function, Type::I64), more.build(function, Type::I64));
-            let holds = function.compare(CompareOp::Le, less, more);
+            conditions.push(function.compare(CompareOp::Le, less, more));
+        }
+        for holds in conditions {
             if facts.decide(function, holds).is_none() {
                 facts.assume(function, holds, true);
                 test = function.and(test, holds);
@@ -163,6 +168,14 @@ impl Wishes<'_, '_> {
         let is_wide = node.operands().all(|operand| function.ty(operand) == Type::I64);
         let is_long_division = matches!(node, Node::Binary(BinaryOp::Div | BinaryOp::Rem, ..));
         node.operands().for_each(|operand| self.value(operand));
+        if let Node::Unary(UnaryOp::Rsqrt, operand) = node {
+            let is_normal = keeps_clear_of_zero(self.versioner.function, operand);
+            if self.is_available(is_normal)
+                && self.uniformity.varies(self.versioner.function, value)
+            {
+                self.on_floats.push(is_normal);
+            }
+        }
         if !is_integer || !self.uniformity.varies(self.versioner.function, value) {
             return;
         }

@@ -1,25 +1,30 @@
-//! Gathers a thread's updates of a global array in an array of its own, which needs no locks, and
-//! passes them on once at the end.
+//! Gathers the updates that a CPU thread or a GPU block makes to a global array in an array of its
+//! own, where they are cheap, and passes them on once at the end.
 
 use indexmap::IndexMap;
 
+use super::fills::Fillers;
 use crate::analysis::liveness::Liveness;
 use crate::ir::*;
 
-/// Cells past these are updated directly.
-const MOST_CELLS: u32 = 4096;
-
 pub struct Tally {
     pub global: Buffer,
-    own: Buffer,
+    pub own: Buffer,
     op: AtomicOp,
+    /// Cells past these are updated directly.
+    most_cells: u32,
     cells: Value,
     identity: Value,
 }
 
 /// Redirects the atomics of each array of integers that the kernel only updates, in one way, without
-/// looking at the old values: no item can tell when those happen.
-pub fn redirect_updates(function: &mut Function, body: &mut Block) -> Vec<Tally> {
+/// looking at the old values: no item can tell when those happen. `room` says how many of an array's
+/// cells are worth gathering, if any.
+pub fn redirect_updates(
+    function: &mut Function,
+    body: &mut Block,
+    mut room: impl FnMut(&Function, Buffer) -> Option<u32>,
+) -> Vec<Tally> {
     if body.any(&|op| matches!(op, Op::Fence(_))) {
         return Vec::new();
     }
@@ -36,8 +41,10 @@ pub fn redirect_updates(function: &mut Function, body: &mut Block) -> Vec<Tally>
         let known = updates.entry(access.buffer).or_insert(update);
         *known = known.filter(|_| *known == update);
     });
-    let tallies: Vec<_> =
-        updates.into_iter().filter_map(|(global, op)| Tally::new(function, global, op?)).collect();
+    let tallies: Vec<_> = updates
+        .into_iter()
+        .filter_map(|(global, op)| Tally::new(function, global, op?, &mut room))
+        .collect();
     body.each_block(&mut |block| {
         for stmt in std::mem::take(&mut block.stmts) {
             match tallies.iter().find(|tally| stmt.op.written_buffer() == Some(tally.global)) {
@@ -50,7 +57,12 @@ pub fn redirect_updates(function: &mut Function, body: &mut Block) -> Vec<Tally>
 }
 
 impl Tally {
-    fn new(function: &mut Function, global: Buffer, op: AtomicOp) -> Option<Tally> {
+    fn new(
+        function: &mut Function,
+        global: Buffer,
+        op: AtomicOp,
+        room: &mut impl FnMut(&Function, Buffer) -> Option<u32>,
+    ) -> Option<Tally> {
         let BufferData { name, space, element: DataType::Scalar(ty), shape, .. } =
             function[global].clone()
         else {
@@ -64,18 +76,20 @@ impl Tally {
             AtomicOp::Max => least,
             _ => return None,
         };
+        let most_cells = room(function, global)?;
         let size = function.product(&shape);
-        let cells = function.binary_int(BinaryOp::Min, size, MOST_CELLS.into());
+        let cells = function.binary_int(BinaryOp::Min, size, most_cells.into());
         let own = function.add_array(
             &name,
             Space::Local,
             ty,
-            function.as_int(cells).map_or(MOST_CELLS, |cells| cells as u32),
+            function.as_int(cells).map_or(most_cells, |cells| cells as u32),
         );
         Some(Tally {
             global,
             own,
             op,
+            most_cells,
             cells,
             identity: function.constant(Const::int(ty, identity)),
         })
@@ -85,45 +99,32 @@ impl Tally {
         let mut redirected = Copier::default().stmt(function, &direct);
         let access = redirected.op.access_mut().expect("it is an atomic");
         access.buffer = self.own;
-        if function.cell_count(self.global).is_some_and(|cells| cells <= MOST_CELLS.into()) {
+        if function.cell_count(self.global).is_some_and(|cells| cells <= self.most_cells.into()) {
             return redirected;
         }
-        let limit = function.int(MOST_CELLS.into());
+        let limit = function.int(self.most_cells.into());
         let condition = function.compare(CompareOp::Below, access.index, limit);
         let [then, otherwise] = [redirected, direct].map(|stmt| Block::of(vec![stmt]));
         function.stmt(Op::If(If { condition, then, otherwise, versioned: false }), &[])
     }
 
-    /// Puts the start and the end of the tally around all of a thread's work, in worker form.
-    pub fn surround(&self, function: &mut Function, body: &mut Block) {
-        let [zero, one] = [0, 1].map(|bound| function.int(bound));
-        let for_each_cell =
-            |function: &mut Function, make: &dyn Fn(&mut Function, Value, &mut Vec<Stmt>)| {
-                let (cell, mut stmts) = (function.bind(Type::I64), Vec::new());
-                make(function, cell, &mut stmts);
-                function.stmt(
-                    Op::For(For::counting(cell, [zero, self.cells, one], Block::of(stmts))),
-                    &[],
-                )
-            };
-        body.stmts.insert(
-            0,
-            for_each_cell(function, &|function, cell, out| {
-                function.emit_store(out, self.own, cell, self.identity)
-            }),
-        );
-        body.stmts.push(for_each_cell(function, &|function, cell, out| {
-            let (ty, lane) = (function.ty(self.identity), function.leaf(Leaf::Lane));
-            let total = function.emit_load(out, self.own, cell, ty);
-            let access = Access {
-                mask: function.compare(CompareOp::Eq, lane, zero),
-                ..function.access(self.global, ty, cell)
-            };
-            // Subtracting from zero has negated the total already.
-            let op = if self.op == AtomicOp::Sub { AtomicOp::Add } else { self.op };
-            let update = function.stmt(Op::Atomic { op, access, operands: vec![total] }, &[ty]);
-            let matters = function.compare(CompareOp::Ne, total, self.identity);
-            out.push(function.when(matters, Block::of(vec![update])));
-        }));
+    /// What goes before and after all the work, in worker form. The `fillers` share the cells.
+    pub fn start_and_end(&self, function: &mut Function, fillers: Fillers) -> [Stmt; 2] {
+        let (ty, cell) = (function.ty(self.identity), function.bind(Type::I64));
+        let (mut start, mut end) = (Vec::new(), Vec::new());
+        function.emit_store(&mut start, self.own, cell, self.identity);
+        let total = function.emit_load(&mut end, self.own, cell, ty);
+        let access = Access { mask: fillers.mask, ..function.access(self.global, ty, cell) };
+        // Subtracting from zero has negated the total already.
+        let op = if self.op == AtomicOp::Sub { AtomicOp::Add } else { self.op };
+        let update = function.stmt(Op::Atomic { op, access, operands: vec![total] }, &[ty]);
+        let matters = function.compare(CompareOp::Ne, total, self.identity);
+        end.push(function.when(matters, Block::of(vec![update])));
+        [start, end].map(|stmts| {
+            let range =
+                For::counting(cell, [fillers.first, self.cells, fillers.step], Block::of(stmts));
+            let for_each_cell = function.stmt(Op::For(range), &[]);
+            Copier::default().stmt(function, &for_each_cell)
+        })
     }
 }

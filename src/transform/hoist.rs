@@ -1,4 +1,4 @@
-//! Replaces the check that a counted loop makes in every round with one before the loop.
+//! Replaces the check or the load that a counted loop makes in every round with one before the loop.
 
 use crate::analysis::linear::Linear;
 use crate::ir::*;
@@ -25,6 +25,37 @@ pub fn hoist_checks(function: &mut Function, body: &mut Block) -> bool {
         }
         body.stmts.push(stmt);
     }
+    moved
+}
+
+/// The same for loads of arrays that nothing writes.
+pub fn hoist_loads(function: &mut Function, body: &mut Block) -> bool {
+    let (written, mut moved) = (body.written_buffers(), false);
+    body.each_block(&mut |block| {
+        for mut stmt in std::mem::take(&mut block.stmts) {
+            if let Op::For(range) = &mut stmt.op
+                && function.as_int(range.step).is_some_and(|step| step > 0)
+            {
+                let starts = function.compare(CompareOp::Lt, range.lo, range.hi);
+                let runs = range.guard.map_or(starts, |at| function.and(starts, range.inits[at]));
+                // A check may be what makes the loads after it safe.
+                let is_check = |stmt: &Stmt| matches!(stmt.op, Op::Check { .. });
+                let unchecked = range.body.stmts.iter().take_while(|stmt| !is_check(stmt)).count();
+                let outside = range.index.index();
+                let is_fixed = |inner: &mut Stmt| {
+                    matches!(inner.op, Op::Load(access) if !written.contains(&access.buffer))
+                        && inner.op.operands().into_iter().all(|&of| function.predates(of, outside))
+                };
+                for mut load in Vec::from_iter(range.body.stmts.extract_if(..unchecked, is_fixed)) {
+                    let mask = load.op.mask_mut().expect("a load has a mask");
+                    *mask = function.and(*mask, runs);
+                    block.stmts.push(load);
+                    moved = true;
+                }
+            }
+            block.stmts.push(stmt);
+        }
+    });
     moved
 }
 
