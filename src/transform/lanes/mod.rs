@@ -1,6 +1,7 @@
 //! Passes on worker form that know, for each lane, which cell an access reaches.
 
 pub mod batches;
+mod conditions;
 mod permute;
 pub mod route;
 pub mod tiles;

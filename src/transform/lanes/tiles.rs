@@ -198,7 +198,7 @@ impl Tile<'_, '_> {
         let [value, happens] = [value, happens].map(|sent| self.lanes.permute(sent, &pattern));
         let receives = self.lanes.mask(&senders.iter().map(Option::is_some).collect::<Vec<_>>());
         let happens = self.lanes.function.and(receives, happens);
-        let new = self.lanes.function.select(happens, value, register);
+        let new = self.lanes.update(happens, value, register);
         for (cell, place) in self.cells.iter_mut().enumerate() {
             if let Some((holder, lane)) = place
                 && *holder == register
