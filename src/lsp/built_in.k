@@ -1,5 +1,14 @@
-// The functions that the compiler provides, declared here so that editors can describe them.
+// What the compiler itself provides, declared here so that editors can describe it.
 // This file is never compiled.
+
+/// Infinity, of the float type that its place asks for.
+const INF = 1.0 / 0.0;
+
+/// A NaN, of the float type that its place asks for.
+const NAN = 0.0 / 0.0;
+
+/// π, rounded to the float type that its place asks for.
+const PI = 3.141592653589793;
 
 /// The magnitude of `x`.
 fn abs<T>(x: T) -> T {}

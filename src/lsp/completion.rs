@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::Refusal;
 use super::analysis::Analysis;
-use super::hover::{describe, documentation};
+use super::hover::{describe, documentation, explain_at_word};
 use super::names::{Definition, Kind};
 use super::workspace::Workspace;
 use crate::frontend::library;
@@ -44,6 +44,9 @@ pub fn complete(
     let mut seen = FxHashSet::default();
     items.retain(|item| seen.insert(item.label.clone()));
     for item in &mut items {
+        if item.label.starts_with('@') {
+            item.documentation = explain_at_word(&item.label).map(Documentation::MarkupContent);
+        }
         item.text_edit = Some(TextEdit::new(range, item.label.clone()).into());
     }
     Ok(Some(items.into()))

@@ -6,7 +6,7 @@ use lsp_types::*;
 use super::Refusal;
 use super::analysis::Analysis;
 use super::workspace::Workspace;
-use crate::diagnostic::{self, Severity};
+use crate::diagnostic::{self, Severity, codes};
 use crate::source::Span;
 
 /// Remembers what the editor shows, so that it can be taken back.
@@ -48,11 +48,13 @@ impl Publisher {
     }
 }
 
-/// The title, the notes and the helps, a line each.
+/// The title, the first label, the notes and the helps, a line each.
 pub fn message(diagnostic: &diagnostic::Diagnostic) -> String {
     let notes = diagnostic.notes.iter().map(|note| format!("\nnote: {note}"));
     let helps = diagnostic.helps.iter().map(|help| format!("\nhelp: {}", help.text));
-    std::iter::once(diagnostic.title.clone()).chain(notes).chain(helps).collect()
+    let label = diagnostic.labels.first().filter(|label| !diagnostic.title.contains(&label.text));
+    let label = label.map(|label| format!("\n{}", label.text));
+    std::iter::once(diagnostic.title.clone()).chain(label).chain(notes).chain(helps).collect()
 }
 
 /// The first place that the user can edit.
@@ -86,6 +88,7 @@ fn convert(
         source: Some("kcc".into()),
         message: message(diagnostic),
         related_information: Some(related.collect()),
+        tags: (diagnostic.code == Some(codes::UNUSED)).then(|| vec![DiagnosticTag::UNNECESSARY]),
         ..Default::default()
     };
     (uri, converted)

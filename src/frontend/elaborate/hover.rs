@@ -50,10 +50,17 @@ impl<'a> Elaborator<'a> {
             Role::Parameter | Role::Extent | Role::LoopIndex => "",
         };
         let text = format!("{keyword}{}: {}", name.text, self.type_text(val));
-        if matches!(self.code.context, Context::Kernel(_)) && val.is_data() {
+        // Items may see different parts of an array through one view.
+        let leaves = match val {
+            Val::View(View { origin: Some(origin), shape, .. }) => {
+                Some([&[*origin], &shape[..]].concat())
+            }
+            _ => val.is_data().then(|| val.leaves()),
+        };
+        if let (Context::Kernel(_), Some(leaves)) = (&self.code.context, leaves) {
             let changes = matches!(role, Role::Declared(Storage::Var | Storage::Private));
             let text = format!("{text}  // {}", if changes { "at first " } else { "" });
-            self.notes.waiting.push((name.span, text, val.leaves()));
+            self.notes.waiting.push((name.span, text, leaves));
         } else {
             self.notes.describe(name.span, text);
         }

@@ -57,9 +57,11 @@ fn exit_without_shutdown_is_a_failure(scratch: &Scratch) {
 /// Types test files, and asks at each prefix. By default a step is many characters; with
 /// `KCC_EVERY_PREFIX` set it is one.
 fn half_typed_files_get_answers(scratch: &Scratch) {
-    let step = if env::var_os("KCC_EVERY_PREFIX").is_some() { 1 } else { 97 };
+    let step = if env::var_os("KCC_EVERY_PREFIX").is_some() { 1 } else { 499 };
     let mut editor = Editor::start(scratch);
-    for path in ["tests/format", "tests/run"].into_iter().flat_map(kernel_files) {
+    scratch.copy(&project("tests/run/support"), "support");
+    let folders = ["format", "fusion", "interpreter", "run", "ui/accepted"];
+    for path in folders.into_iter().flat_map(|it| kernel_files(&format!("tests/{it}"))) {
         let text = fs::read_to_string(&path).unwrap();
         for (end, _) in text.char_indices().step_by(step) {
             editor.write("main.k", &text[..end]);

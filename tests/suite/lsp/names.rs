@@ -32,6 +32,7 @@ fn hover_tells_type_shape_uniformity_and_docs(scratch: &Scratch) {
         ("x[$item", &["i64", "varying"][..]),
         ("f32($first", &["i64", "group-uniform"]),
         ("$x[item", &["f32[n, 4]"]),
+        ("= @$index(global)", &["row-major position"]),
         ("= $half", &["fn half(v: f32) -> f32", "Halves it."]),
     ] {
         let hover = editor.ask("hover", &text.replace(&marked.replace('$', ""), marked));

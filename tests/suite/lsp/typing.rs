@@ -1,5 +1,8 @@
 //! Completion, signature help and formatting.
 
+use kcc::frontend::built_in_names;
+use kcc::frontend::syntax::lexer::AT_WORDS;
+use kcc::ir::Type;
 use libtest_mimic::Trial;
 use serde_json::json;
 
@@ -8,8 +11,7 @@ use crate::support::*;
 
 pub fn trials() -> Vec<Trial> {
     scratch_trials!("lsp":
-        completion_offers_what_fits,
-        signature_help_counts_arguments,
+        completion_offers_what_fits, all_that_is_built_in_is_offered_with_its_docs, signature_help_counts_arguments,
         formatting_spares_broken_text,
     )
 }
@@ -43,6 +45,18 @@ fn completion_offers_what_fits(scratch: &Scratch) {
     let items = editor.ask("completion", "@work$");
     let item = items.as_array().unwrap().iter().find(|it| it["label"] == "@workgroup").unwrap();
     assert_eq!(editor.edited("main.k", &json!([item["textEdit"]])), "@workgroup");
+}
+
+fn all_that_is_built_in_is_offered_with_its_docs(scratch: &Scratch) {
+    let mut editor = Editor::start(scratch);
+    for (text, names) in [("fn f() { $ }", built_in_names()), ("fn f() { @$ }", AT_WORDS.to_vec())]
+    {
+        let items = editor.ask("completion", text);
+        for name in names {
+            let item = items.as_array().unwrap().iter().find(|it| it["label"] == name).expect(name);
+            assert!(item["documentation"].is_object() || Type::from_name(name).is_some(), "{name}");
+        }
+    }
 }
 
 fn signature_help_counts_arguments(scratch: &Scratch) {
