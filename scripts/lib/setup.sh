@@ -49,22 +49,28 @@ install_packages() {
         die "could not install:$missing"
 }
 
-# Builds the compiler, first installing what that takes, and sets KCC to it. With the argument
-# `release`, the build is optimised.
-build_kcc() {
+# Installs what building the compiler takes.
+prepare_build() {
     command -v cargo >/dev/null || die "kcc is built with Rust's cargo, which is not on the PATH"
     if [ "$LLVM" = "$DEBIAN_LLVM" ]; then
         install_packages build-essential $LLVM_PACKAGES
     fi
     require_llvm
+}
+
+# Builds the compiler, and sets KCC to it. With the argument `release`, the build is optimised.
+build_kcc() {
+    prepare_build
     say "building kcc"
     cargo build --locked ${1:+--release}
     export KCC="$TARGET/${1:-debug}/kcc"
 }
 
-# Builds the test suite with these options of Cargo's, and prints its path.
+# Builds the test suite with these options of Cargo's, and prints its path. Optimising kcc a
+# little takes less time than the tests then save.
 build_suite() {
-    cargo test --locked --test suite --no-run --message-format json-render-diagnostics "$@" |
+    cargo test --locked --test suite --no-run --config profile.dev.package.kcc.opt-level=1 \
+        --message-format json-render-diagnostics "$@" |
         sed -n 's|.*"executable":"\([^"]*/suite-[^"]*\)".*|\1|p' | grep .
 }
 

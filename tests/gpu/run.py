@@ -71,7 +71,7 @@ def run_batch(stem: str) -> None:
 
 
 def save_test_file(line: str) -> str:
-    """Keeps the test file of the generated call that should have printed `line`, if there is one."""
+    """Keeps the test file of the generated call that should have printed `line`, if any."""
     if not (label := re.match(r"result (\w+)/(\d+) ", line)):
         return ""
     FAILURES.mkdir(exist_ok=True)

@@ -84,6 +84,7 @@ struct Team {
     teams_per_block: u32,
     memory: Buffer,
     offsets: Vec<(Buffer, u64)>,
+    common: Vec<Buffer>,
 }
 
 impl Translator<'_> {
@@ -99,8 +100,7 @@ impl Translator<'_> {
     fn stmt(&mut self, mut stmt: Stmt, out: &mut Vec<Stmt>) {
         self.function.site = stmt.site;
         if let Op::Dispatch(dispatch) = stmt.op {
-            stmt.op = Op::Launch(self.launch(dispatch, out));
-            return out.push(stmt);
+            return self.launch(dispatch, out);
         }
         for operand in stmt.op.operands_mut() {
             *operand = self.value(*operand, out);
@@ -118,14 +118,7 @@ impl Translator<'_> {
         }
         match stmt.op {
             Op::Declare { buffer, fill: None } => out.push(self.junk(buffer)),
-            Op::LoadRun(access) => {
-                let cells = self.run(access, stmt.results.len(), out);
-                out.extend(cells.into_iter().zip(stmt.results).map(|(cell, result)| Stmt {
-                    op: Op::Load(cell),
-                    results: vec![result],
-                    site: stmt.site,
-                }));
-            }
+            Op::LoadRun(access) => self.load_run(access, &stmt.results, out),
             Op::StoreRun(access, values) => {
                 for (cell, value) in self.run(access, values.len(), out).into_iter().zip(values) {
                     out.push(self.function.stmt(Op::Store(cell, value), &[]));
@@ -135,26 +128,37 @@ impl Translator<'_> {
         }
     }
 
-    fn launch(&mut self, mut dispatch: Dispatch, out: &mut Vec<Stmt>) -> Launch {
+    fn launch(&mut self, mut dispatch: Dispatch, out: &mut Vec<Stmt>) {
         let last = dispatch.variants.len() - 1;
-        let Variant { machine, tasks, lanes, offsets, team_bytes, mut body } =
+        let Variant { machine, tasks, lanes, offsets, team_bytes, body } =
             dispatch.variants.swap_remove(if self.launches == Launches::Small { 0 } else { last });
-        let Machine::Gpu { teams, .. } = machine else { unreachable!("the target is a GPU") };
+        let Machine::Gpu { teams, common, .. } = machine else { unreachable!("it is for a GPU") };
         let tasks = self.value(tasks, out);
         let threads = self.function.binary_int(BinaryOp::Mul, tasks, (teams * lanes).into());
 
+        // What a block's teams share is a temporary with a row for each block, and a barrier
+        // between teams ends a launch.
+        let common: Vec<_> = common.into_iter().map(|(buffer, _)| buffer).collect();
+        for &buffer in &common {
+            self.function[buffer].space = Space::Temporary;
+            self.function[buffer].shape.insert(0, tasks);
+            out.push(self.junk(buffer));
+        }
         let memory = self.function.add_array("shared", Space::Local, Type::U8, team_bytes as u32);
-        let mut arrays = Vec::from_iter(body.captures(self.function).buffers);
-        arrays.retain(|&array| self.function[array].space == Space::Private);
-        let declarations: Vec<_> =
-            arrays.into_iter().chain([memory]).map(|array| self.junk(array)).collect();
         let host_values = std::mem::take(&mut self.made);
-        self.team = Some(Team { lanes, teams_per_block: teams, memory, offsets });
-        self.block(&mut body);
+        self.team = Some(Team { lanes, teams_per_block: teams, memory, offsets, common });
+        for part in body.stmts.split(|stmt| teams > 1 && stmt.op == Op::Barrier(Level::Group)) {
+            let mut body = Block::of(part.to_vec());
+            let mut arrays = Vec::from_iter(body.captures(self.function).buffers);
+            arrays.retain(|&array| self.function[array].space == Space::Private);
+            self.made.clear();
+            self.block(&mut body);
+            body.stmts.splice(0..0, arrays.into_iter().chain([memory]).map(|it| self.junk(it)));
+            let (name, range, group) = (dispatch.name.clone(), vec![threads], Some(vec![lanes]));
+            let launch = Launch { name, range, group, whole_groups: true, body };
+            out.push(self.function.stmt(Op::Launch(launch), &[]));
+        }
         (self.made, self.team) = (host_values, None);
-        body.stmts.splice(0..0, declarations);
-        let (name, group) = (dispatch.name, Some(vec![lanes]));
-        Launch { name, range: vec![threads], group, whole_groups: true, body }
     }
 
     fn junk(&mut self, buffer: Buffer) -> Stmt {
@@ -166,9 +170,12 @@ impl Translator<'_> {
     /// Moves a local array to its bytes of the team's memory.
     fn place(&mut self, access: &mut Access) {
         access.index = self.function.convert(access.index, Type::I64);
-        if let Some(team) = &self.team
-            && let Some((_, offset)) = team.offsets.iter().find(|of| of.0 == access.buffer)
-        {
+        let Some(team) = &self.team else { return };
+        if team.common.contains(&access.buffer) {
+            let (block, shape) =
+                (team.block(self.function), self.function[access.buffer].shape.clone());
+            access.index = self.function.row_major(&[block, access.index], &shape);
+        } else if let Some((_, offset)) = team.offsets.iter().find(|of| of.0 == access.buffer) {
             let first = (offset / access.ty.bytes()) as i64;
             access.index = self.function.binary_int(BinaryOp::Add, access.index, first);
             access.buffer = team.memory;
@@ -179,6 +186,26 @@ impl Translator<'_> {
         let data = &self.function[buffer];
         let skew = if matches!(data.space, Space::Param { .. }) { self.skew } else { 0 };
         (skew * data.element.bytes() % WIDEST_ACCESS) as i64
+    }
+
+    /// Each result is a cell, or a word that holds several.
+    fn load_run(&mut self, access: Access, results: &[Value], out: &mut Vec<Stmt>) {
+        let word = self.function.ty(results[0]);
+        let per_word = (word.bytes() / access.ty.bytes()) as usize;
+        let cells = self.run(access, results.len() * per_word, out);
+        let function = &mut *self.function;
+        let [narrow, wide] =
+            [access.ty, word].map(|ty| Type::integer(ty.bits(), false).expect("it is a width"));
+        for (&result, cells) in results.iter().zip(cells.chunks(per_word)) {
+            let bits = cells.iter().rev().fold(function.zero(wide), |later, &cell| {
+                let loaded = function.emit(out, Op::Load(cell), cell.ty);
+                let bits = function.intern(Node::Bitcast(loaded), narrow);
+                let bits = function.convert(bits, wide);
+                let shifted = function.binary_int(BinaryOp::Shl, later, narrow.bits().into());
+                function.or(shifted, bits)
+            });
+            self.made.insert(result, function.intern(Node::Bitcast(bits), word));
+        }
     }
 
     /// The cells of a wide access, after a check that it is aligned.
@@ -221,6 +248,11 @@ impl Translator<'_> {
 }
 
 impl Team {
+    fn block(&self, function: &mut Function) -> Value {
+        let team = function.leaf(Leaf::GroupIndex(0));
+        function.binary_int(BinaryOp::Div, team, self.teams_per_block.into())
+    }
+
     fn node(&self, function: &mut Function, node: Node, ty: Type, out: &mut Vec<Stmt>) -> Value {
         let [own_lane, team] =
             [Leaf::LocalIndex(0), Leaf::GroupIndex(0)].map(|leaf| function.leaf(leaf));
@@ -228,7 +260,7 @@ impl Team {
         match node {
             Node::Leaf(Leaf::Lane) => own_lane,
             Node::Leaf(Leaf::Team) => function.binary_int(BinaryOp::Rem, team, teams),
-            Node::Leaf(Leaf::Task) => function.binary_int(BinaryOp::Div, team, teams),
+            Node::Leaf(Leaf::Task) => self.block(function),
             Node::Leaf(leaf) => panic!("{leaf:?} is left in worker form"),
             Node::LaneBits(vote) => function.emit(out, Op::Ballot(vote), Type::U32),
             Node::AnyLane(vote) => {

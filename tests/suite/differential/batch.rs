@@ -153,14 +153,14 @@ impl Batch {
 
     /// Makes every call on a simulated GPU.
     pub fn simulate(&self, optimize: bool) -> Result<(), Disagreement> {
-        let prepare = AssertUnwindSafe(|| simulated_gpu::prepared(&self.unit.program, optimize));
-        let prepared = catch_unwind(prepare)
-            .map_err(|_| Disagreement { case: None, report: "kcc panicked".to_owned() })?;
+        let prepared = unless_it_panics(|| simulated_gpu::prepared(&self.unit.program, optimize))
+            .map_err(|report| Disagreement { case: None, report })?;
         let ways = [(Launches::Small, 0), (Launches::Large, 0), (Launches::Large, 1)];
         for &(launches, skew) in &ways[..if optimize { ways.len() } else { 1 }] {
             let program = simulated_gpu::in_item_form(&prepared, launches, skew);
             for (position, case) in self.cases.iter().enumerate() {
-                let found = match self.run(&program, self.export(case), &case.inputs, 20 * FUEL) {
+                let run = || self.run(&program, self.export(case), &case.inputs, 20 * FUEL);
+                let found = match unless_it_panics(run).and_then(|outcome| outcome) {
                     Ok(it) if (it.status, &it.digests) == (case.status, &case.digests) => continue,
                     Ok(it) => format!("{:?} {:x?} {}", it.status, it.digests, it.reason),
                     Err(reason) => reason,
@@ -232,4 +232,8 @@ impl Batch {
         }
         Ok(object)
     }
+}
+
+fn unless_it_panics<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|_| "kcc panicked; see above".to_owned())
 }

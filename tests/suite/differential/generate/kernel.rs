@@ -93,7 +93,11 @@ impl Writer {
     fn indices(&mut self, range: Range, rank: usize) -> String {
         let each = |text: &dyn Fn(usize) -> String| (0..rank).map(text).collect::<Vec<_>>();
         let group = self.group.clone();
-        let extents = each(&|at| format!("n{at}"));
+        let mut extents = each(&|at| format!("n{at}"));
+        // A short row of constant width gets a group shape of its own.
+        if range == Range::Plain && rank > 1 && self.chance(35) {
+            extents[rank - 1] = self.pick(&[1, 2, 3, 4, 5, 8, 16, 20, 32]).to_string();
+        }
         let (sizes, groups) = match range {
             Range::Plain => (extents.clone(), Vec::new()),
             Range::Groups => (each(&|at| format!("(n{at} * {})", group[at])), extents.clone()),
@@ -127,7 +131,9 @@ impl Writer {
             self.know("@index(lane)", Type::I64, Spread::Varying, false);
         }
         self.know("@index(global, linear)", Type::I64, Spread::Varying, false);
-        extents.iter().for_each(|extent| self.know(extent, Type::I64, Spread::Uniform, false));
+        for extent in extents.iter().filter(|extent| extent.starts_with('n')) {
+            self.know(extent, Type::I64, Spread::Uniform, false);
+        }
         if self.whole_groups {
             format!("groups({})", groups.join(", "))
         } else {
@@ -146,12 +152,13 @@ impl Writer {
 
     fn kernel_body(&mut self) {
         self.line("var digest = u32(0);");
-        let length = self.pick(&[2, 4, 7, 10]);
+        let length = self.pick(&[1, 2, 3, 4, 7, 10]);
         self.statements(length);
         // From here on items may leave, so they can no longer meet.
         self.scope.control = Spread::Varying;
         self.scope.may_return = true;
-        self.statements(3);
+        // Only light kernels get many items for each worker.
+        self.statements(if length < 4 { 0 } else { 3 });
         self.write_output();
         self.line(self.digest_store());
     }

@@ -9,6 +9,7 @@ mod group;
 mod kernel;
 mod pipeline;
 mod statement;
+mod sweep;
 mod tiles;
 
 use fastrand::Rng;
