@@ -49,6 +49,7 @@ impl Facts {
             CompareOp::Eq | CompareOp::Ne => {
                 (order(a, b, 1) || order(b, a, 1)).then_some(op == CompareOp::Ne)
             }
+            CompareOp::Below if a == b => Some(false),
             CompareOp::Below => {
                 (order(a, b, 1) && self.proves_natural(function, a)).then_some(true)
             }

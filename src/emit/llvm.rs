@@ -113,9 +113,10 @@ impl<'a> Toolchain<'a> {
         if !module.as_operation().verify() {
             return Err(self.complaint("verifying MLIR"));
         }
+        // With lines alone, gdb sets a breakpoint in only one of a kernel's variants.
         // The driver does not optimise PTX that has more than directives for lines.
         let (conversion, lines) = match machine {
-            Machine::Host(_) => ("convert-to-llvm{allow-pattern-rollback=false}", "LineTablesOnly"),
+            Machine::Host(_) => ("convert-to-llvm{allow-pattern-rollback=false}", "Full"),
             Machine::Gpu { .. } => (
                 "gpu.module(convert-gpu-to-nvvm{allow-pattern-rollback=false})",
                 "DebugDirectivesOnly",

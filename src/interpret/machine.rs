@@ -167,8 +167,8 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Instruction::Step { index, step } => {
-                    let next = (at[index].bits() as i64).saturating_add(at[step].bits() as i64);
-                    at[index] = Const::int(Type::I64, next.into());
+                    let (ty, next) = (at[index].ty(), at[index].as_int() + at[step].as_int());
+                    at[index] = Const::int(ty, next.clamp(ty.limits().0, ty.limits().1));
                 }
                 Instruction::Declare { slot, ref shape, fill } => {
                     self.declare(frame, slot, &frame.read(shape), fill)?;

@@ -25,7 +25,7 @@ impl Grid {
         self.range
             .iter()
             .zip(&self.group)
-            .map(|(&items, &size)| function.group_count(items, size))
+            .map(|(&items, &size)| cover(function, items, size))
             .collect()
     }
 
@@ -93,6 +93,14 @@ impl Grid {
         }
         (copier.block(function, body), in_range)
     }
+}
+
+/// [`Function::group_count`] for code that the simplifier will not see: a division without a sign
+/// is cheaper.
+pub fn cover(function: &mut Function, items: Value, size: u32) -> Value {
+    let items = function.convert(items, Type::U64);
+    let count = function.group_count(items, size);
+    function.convert(count, Type::I64)
 }
 
 /// Whether all of a group's items must reach the statement together.

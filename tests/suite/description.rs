@@ -13,6 +13,7 @@ pub fn trials() -> Vec<Trial> {
         every_output_carries_it,
         a_library_has_those_of_all_its_objects,
         the_table_names_the_facts,
+        an_entry_takes_a_struct_by_value,
         format_1_stays_readable,
         other_files_are_refused_with_the_cause,
         no_truncation_or_damage_is_a_crash,
@@ -178,4 +179,11 @@ fn no_truncation_or_damage_is_a_crash(scratch: &Scratch) {
         read(&damaged).is_err()
     });
     assert!(refusals.count() > 0);
+}
+
+fn an_entry_takes_a_struct_by_value(scratch: &Scratch) {
+    scratch.copy(&project("tests/gpu"), "");
+    scratch.run("kcc entries.k -o entries.ptx").succeeds();
+    let ptx = scratch.text("entries.ptx");
+    assert!(ptx.contains(".param .align 8 .b8 interior_param_1[16]"), "{ptx}");
 }

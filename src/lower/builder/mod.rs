@@ -13,7 +13,7 @@ use std::cell::{Cell, RefCell};
 use melior::Context;
 use melior::dialect::llvm;
 use melior::ir::attribute::{
-    ArrayAttribute, DenseI32ArrayAttribute, DictionaryAttribute, IntegerAttribute, StringAttribute,
+    ArrayAttribute, DenseI32ArrayAttribute, IntegerAttribute, StringAttribute,
 };
 use melior::ir::operation::OperationBuilder;
 use melior::ir::r#type::IntegerType;
@@ -131,13 +131,6 @@ impl<'c> Builder<'c> {
 
     pub fn list_attribute(&self, items: &[Attribute<'c>]) -> Attribute<'c> {
         ArrayAttribute::new(self.context, items).into()
-    }
-
-    pub fn dictionary_attribute(&self, entries: &[(&str, Attribute<'c>)]) -> Attribute<'c> {
-        let named =
-            |&(name, attribute): &(&str, _)| (Identifier::new(self.context, name), attribute);
-        DictionaryAttribute::new(self.context, &entries.iter().map(named).collect::<Vec<_>>())
-            .into()
     }
 
     /// A dialect's own attribute. Melior has no other way to make most of them.

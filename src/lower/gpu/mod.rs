@@ -5,7 +5,6 @@ mod report;
 mod warp;
 
 use melior::dialect::llvm;
-use melior::ir::Attribute;
 use melior::ir::attribute::{IntegerAttribute, TypeAttribute};
 use melior::ir::r#type::FunctionType;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -63,17 +62,17 @@ fn publish_table(b: &Builder, id: FunctionId, function: &Function, buffer: Buffe
 
 fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel<'a>) {
     let b = unit.b;
-    let param_type = |param: &Parameter| match param {
-        Parameter::Array(_) => b.pointer_to(AddressSpace::Global),
-        Parameter::Data(ty, _) => abi::param_type(b, ty),
-    };
-    let types: Vec<_> = kernel.params.iter().map(param_type).collect();
-    let attributes: Vec<_> = kernel.params.iter().map(|param| param_attributes(b, param)).collect();
+    let types: Vec<_> = kernel.params.iter().map(|param| param_type(b, param)).collect();
     let region = b.function_region(&types, |arguments| {
         let mut body = Body::new(unit, function, Processor::Gpu);
         for (param, &argument) in kernel.params.iter().zip(arguments) {
             match param {
                 Parameter::Array(buffer) => body.buffers.extend([(*buffer, argument)]),
+                Parameter::Data(ty @ DataType::Struct(layout), leaves) => {
+                    let copy = b.stack(layout.bytes, layout.align);
+                    b.store(copy, argument);
+                    body.bind(leaves, &abi::receive(body.arithmetic, ty, copy))
+                }
                 Parameter::Data(ty, leaves) => {
                     body.bind(leaves, &abi::receive(body.arithmetic, ty, argument))
                 }
@@ -85,26 +84,22 @@ fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel
     b.op("gpu.func", &[])
         .with_text("sym_name", &kernel.name)
         .with("function_type", TypeAttribute::new(FunctionType::new(b.context, &types, &[]).into()))
-        .with("arg_attrs", b.list_attribute(&attributes))
         .with_flag("gpu.kernel")
         .with_ints("nvvm.reqntid", &[kernel.threads() as i32, 1, 1])
         .region(region)
         .define();
 }
 
-/// A struct is passed by value.
-fn param_attributes<'c>(b: &Builder<'c>, param: &Parameter) -> Attribute<'c> {
-    let Parameter::Data(DataType::Struct(layout), _) = param else {
-        return b.dictionary_attribute(&[]);
-    };
-    let words = llvm::r#type::array(
-        b.integer(8 * layout.align as u32),
-        (layout.bytes / layout.align) as u32,
-    );
-    b.dictionary_attribute(&[
-        ("llvm.byval", TypeAttribute::new(words).into()),
-        ("llvm.align", b.int_attribute(64, layout.align as i64)),
-    ])
+/// A struct is passed by value, as words of its alignment.
+fn param_type<'c>(b: &Builder<'c>, param: &Parameter) -> Ty<'c> {
+    match param {
+        Parameter::Array(_) => b.pointer_to(AddressSpace::Global),
+        Parameter::Data(DataType::Struct(layout), _) => llvm::r#type::array(
+            b.integer(8 * layout.align as u32),
+            (layout.bytes / layout.align) as u32,
+        ),
+        Parameter::Data(ty, _) => abi::param_type(b, ty),
+    }
 }
 
 struct Thread<'a, 'c> {

@@ -2,7 +2,7 @@
 
 use super::WARP;
 use crate::ir::*;
-use crate::transform::groups::Grid;
+use crate::transform::groups::{Grid, cover};
 use crate::transform::mapping::scaled_sum;
 
 /// Blocks start too slowly to be any smaller.
@@ -36,7 +36,7 @@ pub fn find_group(
 ) -> (Block, Value) {
     let mut blocks = grid.group_counts(function);
     let groups_along_axis = blocks[axis];
-    blocks[axis] = function.group_count(grid.range[axis], grid.group[axis] * teams);
+    blocks[axis] = cover(function, grid.range[axis], grid.group[axis] * teams);
 
     // A grid has fewer than 2^31 blocks.
     let task = function.leaf(Leaf::Task);
