@@ -29,6 +29,11 @@ impl Isa {
         }
     }
 
+    /// Without them, masked accesses are slow, and those of bytes go lane by lane.
+    pub fn has_mask_registers(self) -> bool {
+        self == Isa::Avx512
+    }
+
     pub fn vector_registers(self) -> u32 {
         match self {
             Isa::Sse4 | Isa::Avx2 => 16,

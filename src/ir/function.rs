@@ -244,6 +244,12 @@ impl Function {
         self.intern(Node::Convert(a), ty)
     }
 
+    /// The value of type `ty` whose bits are the lowest of the integer `word`.
+    pub fn low_cell(&mut self, word: Value, ty: Type) -> Value {
+        let bits = self.convert(word, Type::integer(ty.bits(), false).expect("a cell has whole bytes"));
+        self.intern(Node::Bitcast(bits), ty)
+    }
+
     pub fn and(&mut self, a: Value, b: Value) -> Value {
         self.binary(BinaryOp::And, a, b)
     }

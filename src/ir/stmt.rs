@@ -27,7 +27,7 @@ pub enum Op {
         buffer: Buffer,
         fill: Option<Value>,
     },
-    /// One result.
+    /// One result. If the access is consecutive that may be a `U32`, which holds several cells.
     Load(Access),
     Store(Access, Value),
     /// Relaxed. One result, the old value, except for [`AtomicOp::Store`].

@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Unit;
 use super::builder::{Builder, IntTest, Val};
+use super::masks::{self, WideMasks};
 use super::scalar::{Arithmetic, Processor};
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
@@ -19,6 +20,9 @@ pub struct Body<'a, 'c> {
     pub buffers: FxHashMap<Buffer, Val<'c>>,
     /// The lanes of a vector, and which values are vectors. None for scalar code.
     pub vectors: Option<(u32, Uniformity)>,
+    pub wide_masks: Option<WideMasks>,
+    /// The values that depend on the lane alone, which LLVM folds.
+    constants: FxHashSet<Value>,
     /// Whether this is a general path, outside its loops.
     is_seldom_run: bool,
     known: FxHashMap<Value, Val<'c>>,
@@ -34,6 +38,8 @@ impl<'a, 'c> Body<'a, 'c> {
             arithmetic: Arithmetic { b: unit.b, processor },
             buffers: FxHashMap::default(),
             vectors: None,
+            wide_masks: None,
+            constants: FxHashSet::default(),
             is_seldom_run: false,
             known: FxHashMap::default(),
             learned: Vec::new(),
@@ -57,9 +63,34 @@ impl<'a, 'c> Body<'a, 'c> {
     fn shaped_for(&self, value: Value, lowered: Val<'c>) -> Val<'c> {
         match &self.vectors {
             Some((lanes, uniformity)) if uniformity.varies(self.function, value) => {
-                self.unit.b.splat(lowered, *lanes)
+                match self.wide_masks.filter(|_| self.function.ty(value) == Type::Bool) {
+                    Some(wide) => wide.widen(self.unit.b, lowered, false),
+                    None => self.unit.b.splat(lowered, *lanes),
+                }
             }
             _ => lowered,
+        }
+    }
+
+    /// A known value, as operations take it.
+    fn operand(&self, value: Value) -> Val<'c> {
+        let held = self.known[&value];
+        if self.function.ty(value) == Type::Bool { masks::narrow(self.unit.b, held) } else { held }
+    }
+
+    /// Logic on masks that are best kept wide.
+    fn wide_logic(&self, value: Value) -> Option<Val<'c>> {
+        let (b, node) = (self.unit.b, self.function.node(value));
+        let is_mask = self.function.ty(value) == Type::Bool
+            && !self.constants.contains(&value)
+            && node.operands().any(|operand| b.lanes(self.known[&operand]) > 1);
+        let wide = self.wide_masks.filter(|_| is_mask)?;
+        let of = |mask| wide.widen(b, self.known[&mask], self.constants.contains(&mask));
+        match node {
+            Node::Binary(BinaryOp::And, x, y) => Some(b.and(of(x), of(y))),
+            Node::Binary(BinaryOp::Or, x, y) => Some(b.or(of(x), of(y))),
+            Node::Unary(UnaryOp::Not, x) if b.width(self.known[&x]) > 1 => Some(b.not(of(x))),
+            _ => None,
         }
     }
 
@@ -128,6 +159,12 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
 
     /// Emits `value` here, unless an enclosing block has it already.
     fn value(&mut self, value: Value) -> Val<'c> {
+        self.held(value);
+        self.body().operand(value)
+    }
+
+    /// The same, but a mask may be wide.
+    fn held(&mut self, value: Value) -> Val<'c> {
         let function = self.body().function;
         let mut pending = vec![value];
         while let Some(&next) = pending.last() {
@@ -137,11 +174,20 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
             } else if let Some(missing) = node.operands().find(|it| !known.contains_key(it)) {
                 pending.push(missing);
             } else {
-                let operands: Vec<Val> = node.operands().map(|operand| known[&operand]).collect();
-                let ty = function.ty(next);
-                self.body().locate(function.site_of(next));
-                let lowered = self.worker_node(node, ty, &operands);
-                let lowered = lowered.unwrap_or_else(|| self.body().lanewise(node, ty, &operands));
+                let (body, ty) = (self.body(), function.ty(next));
+                body.locate(function.site_of(next));
+                let is_constant = match node {
+                    Node::Leaf(leaf) => leaf == Leaf::Lane,
+                    _ => node.operands().all(|operand| body.constants.contains(&operand)),
+                };
+                if is_constant && body.wide_masks.is_some() {
+                    body.constants.insert(next);
+                }
+                let lowered = body.wide_logic(next).unwrap_or_else(|| {
+                    let operands = Vec::from_iter(node.operands().map(|of| self.body().operand(of)));
+                    let lowered = self.worker_node(node, ty, &operands);
+                    lowered.unwrap_or_else(|| self.body().lanewise(node, ty, &operands))
+                });
                 self.body().bind(&[next], &[lowered]);
             }
         }
@@ -154,7 +200,7 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
 
     /// `values`, in the shapes of the bound values that they flow into.
     fn values_for(&mut self, targets: &[Value], values: &[Value]) -> Vec<Val<'c>> {
-        let lowered = self.values(values);
+        let lowered = Vec::from_iter(values.iter().map(|&value| self.held(value)));
         let body = self.body();
         targets.iter().zip(lowered).map(|(&target, it)| body.shaped_for(target, it)).collect()
     }
@@ -202,7 +248,7 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
         // A message is worked out only when its check fails.
         if !matches!(stmt.op, Op::Check { .. } | Op::Require { .. } | Op::Dispatch(_)) {
             for &operand in stmt.op.operands() {
-                self.value(operand);
+                self.held(operand);
             }
         }
         self.body().locate(stmt.site);

@@ -12,6 +12,7 @@ mod builder;
 mod cpu;
 mod gpu;
 mod host;
+mod masks;
 mod message;
 mod scalar;
 

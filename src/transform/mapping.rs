@@ -1,5 +1,7 @@
 //! How a group's items are shared among the workers of a team.
 
+use std::ops::Range;
+
 use crate::ir::*;
 
 /// Along one axis, worker `w` has the items `(repeat * workers + w) * run + 0..run`.
@@ -27,6 +29,30 @@ impl Axis {
 pub struct Mapping {
     pub group: Vec<u32>,
     pub axes: Vec<Axis>,
+}
+
+/// How a worker goes through the repeats of one axis.
+#[derive(Clone, Copy, Debug)]
+pub struct Sweep {
+    pub first: u32,
+    pub rounds: u32,
+    pub together: u32,
+}
+
+/// Through the given repeats of each axis, at most `most` together. Those are of the last axis
+/// first, or of the one before it if `rows_first`.
+pub fn sweeps(repeats: Vec<Range<u32>>, mut most: u32, rows_first: bool) -> Vec<Sweep> {
+    let alone = |of: Range<u32>| Sweep { first: of.start, rounds: of.len() as u32, together: 1 };
+    let mut sweeps: Vec<_> = repeats.into_iter().map(alone).collect();
+    let mut by_priority: Vec<_> = sweeps.iter_mut().rev().collect();
+    if rows_first && by_priority.len() > 1 {
+        by_priority.swap(0, 1);
+    }
+    for Sweep { rounds, together, .. } in by_priority {
+        *together = (1..=most).rev().find(|&count| rounds.is_multiple_of(count)).unwrap_or(1);
+        (*rounds, most) = (*rounds / *together, most / *together);
+    }
+    sweeps
 }
 
 /// The items that a worker runs together, and the loops that take it through all of its items.
@@ -67,38 +93,38 @@ impl Mapping {
         self.lanes() * self.slots() != self.group.iter().product::<u32>()
     }
 
-    /// The repeats of each axis to run together, at most `most` in all, the last axis first.
-    pub fn jam(&self, mut most: u32) -> Vec<u32> {
-        let mut take = |axis: &Axis| {
-            let together =
-                (1..=most).rev().find(|&count| axis.repeats.is_multiple_of(count)).unwrap_or(1);
-            most /= together;
-            together
+    /// Which repeat of `axis` holds the item with this local linear index.
+    pub fn repeat_of(&self, item: u32, axis: usize) -> u32 {
+        let position = match self.axes.len() == self.group.len() {
+            true => item / self.group[axis + 1..].iter().product::<u32>() % self.group[axis],
+            false => item,
         };
-        let mut jam: Vec<_> = self.axes.iter().rev().map(&mut take).collect();
-        jam.reverse();
-        jam
+        position / (self.axes[axis].workers * self.axes[axis].run)
     }
 
-    /// With `jam[axis]` repeats of each axis in flight.
-    pub fn passes(&self, function: &mut Function, jam: &[u32]) -> Passes {
+    /// Through all items, with at most `most` repeats together.
+    pub fn jam(&self, most: u32) -> Vec<Sweep> {
+        sweeps(self.axes.iter().map(|axis| 0..axis.repeats).collect(), most, false)
+    }
+
+    pub fn passes(&self, function: &mut Function, jam: &[Sweep]) -> Passes {
         let lane = function.leaf(Leaf::Lane);
         let workers =
             digits(function, lane, &self.axes.iter().map(|axis| axis.workers).collect::<Vec<_>>());
         let mut loops = Vec::new();
         // For each item so far, its slot and its position along each axis.
         let mut items = vec![(function.int(0), Vec::new())];
-        for ((axis, &together), worker) in self.axes.iter().zip(jam).zip(workers) {
+        for ((axis, &Sweep { first, rounds, together }), worker) in self.axes.iter().zip(jam).zip(workers) {
             let mut pass = function.int(0);
-            if together < axis.repeats {
+            if rounds > 1 {
                 pass = function.bind(Type::I64);
-                loops.push((pass, axis.repeats / together));
+                loops.push((pass, rounds));
             }
             let mut steps = Vec::new();
             for (copy, within) in
                 (0..together).flat_map(|copy| (0..axis.run).map(move |within| (copy, within)))
             {
-                let [copy, within] = [copy, within].map(|number| function.int(number.into()));
+                let [copy, within] = [first + copy, within].map(|number| function.int(number.into()));
                 let repeat = scaled_sum(function, pass, together, copy);
                 let start = scaled_sum(function, repeat, axis.workers, worker);
                 steps.push(

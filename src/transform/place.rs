@@ -4,6 +4,8 @@
 //! interleaved, and loads move down to their users, so that few values are live at a time. What
 //! depends only on indices is left to be computed where it is used.
 
+use std::collections::VecDeque;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::uniformity::Uniformity;
@@ -11,11 +13,21 @@ use crate::ir::*;
 
 /// How many neighbouring statements have their operands computed together.
 const TOGETHER: usize = 8;
+/// How many results may be put off in search of one that is independent.
+const LOOKAHEAD: usize = 16;
+/// For constants, and for what lives through the code.
+const SPARE_REGISTERS: usize = 3;
 
-/// With `separate_threads`, global loads stay early, since nothing else hides their latency, and
-/// values cross lanes only where all threads are.
-pub fn place(function: &mut Function, body: &mut Block, separate_threads: bool) {
-    let uniformity = separate_threads.then(|| Uniformity::of(function, body));
+#[derive(Clone, Copy, PartialEq)]
+pub enum Manner {
+    /// Global loads stay early, since nothing else hides their latency, and values cross lanes only
+    /// where all threads are. The driver's assembler does the interleaving.
+    Threads,
+    Vectors { registers: usize },
+}
+
+pub fn place(function: &mut Function, body: &mut Block, manner: Manner) {
+    let uniformity = (manner == Manner::Threads).then(|| Uniformity::of(function, body));
     let mut homes = Homes {
         function,
         uniformity,
@@ -25,7 +37,7 @@ pub fn place(function: &mut Function, body: &mut Block, separate_threads: bool) 
     };
     homes.block(body, None, true);
     let mut values = homes.values_by_block(body).into_iter();
-    schedule(function, body, &mut values, separate_threads);
+    schedule(function, body, &mut values, manner);
 }
 
 struct Scope {
@@ -102,14 +114,14 @@ fn schedule(
     function: &mut Function,
     block: &mut Block,
     values: &mut impl Iterator<Item = Vec<Value>>,
-    separate_threads: bool,
+    manner: Manner,
 ) {
     let own = values.next().unwrap_or_default();
     for stmt in &mut block.stmts {
         stmt.op
             .blocks_mut()
             .into_iter()
-            .for_each(|inner| schedule(function, inner, values, separate_threads));
+            .for_each(|inner| schedule(function, inner, values, manner));
     }
     // The position of the first statement that could use each value.
     let mut ready = FxHashMap::default();
@@ -128,7 +140,7 @@ fn schedule(
     let stmts = std::mem::take(&mut block.stmts);
     let waiting = own.into_iter().map(|value| (value, Step::Compute(value))).collect();
     let mut scheduler =
-        Scheduler { function, waiting, interleaves: !separate_threads, out: Vec::new() };
+        Scheduler { function, waiting, manner, out: Vec::new() };
     let (mut loaded, mut sunk) = (FxHashSet::default(), Vec::new());
     let mut settle = |scheduler: &mut Scheduler, sunk: &mut Vec<Value>, position| {
         let count = upcoming.partition_point(|value| ready[value] <= position);
@@ -141,7 +153,7 @@ fn schedule(
             |buffer: Buffer| (scheduler.function[buffer].space != Space::Local).then_some(buffer);
         let is_boundary = match &stmt.op {
             Op::Load(access) | Op::LoadRun(access)
-                if !separate_threads || memory(access.buffer).is_none() =>
+                if manner != Manner::Threads || memory(access.buffer).is_none() =>
             {
                 loaded.insert(memory(access.buffer));
                 scheduler
@@ -189,8 +201,7 @@ enum Step {
 struct Scheduler<'a> {
     function: &'a mut Function,
     waiting: FxHashMap<Value, Step>,
-    /// A GPU's assembler interleaves by itself, as far as its registers allow.
-    interleaves: bool,
+    manner: Manner,
     out: Vec<Stmt>,
 }
 
@@ -207,30 +218,79 @@ impl Scheduler<'_> {
         }
     }
 
-    /// Emits all that `roots` still wait for, the steps furthest from the end first.
-    fn emit(&mut self, stmts: &[Stmt], roots: Vec<Value>) {
-        let (mut order, mut heights) = (Vec::new(), FxHashMap::default());
-        let mut pending: Vec<_> =
-            roots.iter().rev().filter_map(|root| Some((*self.waiting.get(root)?, false))).collect();
-        while let Some((step, is_finished)) = pending.pop() {
-            if is_finished {
-                order.push(step);
-            } else if heights.insert(step, 0).is_none() {
-                pending.push((step, true));
-                pending
-                    .extend(self.inputs(stmts, step).into_iter().rev().map(|input| (input, false)));
+    /// All that `roots` still wait for: each root's depth first, so that few values are live, and
+    /// `most` roots in turn, so that the latencies of their chains overlap.
+    fn order(&self, stmts: &[Stmt], roots: &[Step], most: usize) -> Vec<Step> {
+        let (mut fresh, mut blocked) = (VecDeque::from(roots.to_vec()), Vec::new());
+        let (mut order, mut done) = (Vec::new(), FxHashSet::default());
+        let (mut chains, mut begun) = (VecDeque::<Vec<Step>>::new(), FxHashSet::default());
+        loop {
+            let next = fresh.pop_front_if(|_| chains.len() < most && blocked.len() < LOOKAHEAD);
+            let Some(mut chain) = next.map(|root| vec![root]).or_else(|| chains.pop_front()) else {
+                return order;
+            };
+            let is_finished = loop {
+                let step = chain[chain.len() - 1];
+                let inputs = self.inputs(stmts, step);
+                match inputs.into_iter().find(|input| !done.contains(input)) {
+                    Some(missing) if begun.insert(missing) => chain.push(missing),
+                    // Another chain is at work on it, so this root adds no parallelism yet.
+                    Some(_) => {
+                        chain.iter().for_each(|step| _ = begun.remove(step));
+                        blocked.push(chain[0]);
+                        break false;
+                    }
+                    None => {
+                        order.extend(chain.pop().filter(|&step| done.insert(step)));
+                        let is_finished = chain.is_empty();
+                        chains.extend(Some(chain).filter(|_| !is_finished));
+                        break is_finished;
+                    }
+                }
+            };
+            if is_finished || chains.is_empty() {
+                blocked.drain(..).rev().for_each(|root| fresh.push_front(root));
             }
         }
-        for &step in order.iter().rev() {
-            let above = heights[&step] + 1;
-            for input in self.inputs(stmts, step) {
-                heights.entry(input).and_modify(|height| *height = above.max(*height));
+    }
+
+    /// Summed over the steps, how many live values have no register.
+    fn overflow(&self, stmts: &[Stmt], order: &[Step], registers: usize) -> usize {
+        let mut last_uses = FxHashMap::default();
+        for (time, &step) in order.iter().enumerate() {
+            last_uses.extend(self.inputs(stmts, step).into_iter().map(|input| (input, time)));
+        }
+        let mut deaths = vec![0; order.len()];
+        last_uses.into_values().for_each(|time| deaths[time] += 1);
+        let live = deaths.into_iter().scan(0, |live, deaths| {
+            *live = *live + 1 - deaths;
+            Some(*live)
+        });
+        live.map(|live: usize| live.saturating_sub(registers)).sum()
+    }
+
+    /// With as many chains as fit in the registers.
+    fn best_order(&self, stmts: &[Stmt], roots: &[Step]) -> Vec<Step> {
+        let Manner::Vectors { registers } = self.manner else { return self.order(stmts, roots, 1) };
+        let mut best = (usize::MAX, Vec::new());
+        for chains in [8, 4, 2] {
+            let order = self.order(stmts, roots, chains);
+            let overflow = self.overflow(stmts, &order, registers - SPARE_REGISTERS);
+            if overflow < best.0 {
+                best = (overflow, order);
+            }
+            if overflow == 0 || roots.len() <= 2 {
+                break;
             }
         }
-        if self.interleaves {
-            order.sort_by_key(|step| std::cmp::Reverse(heights[step]));
-        }
-        for step in order {
+        best.1
+    }
+
+    fn emit(&mut self, stmts: &[Stmt], wanted: Vec<Value>) {
+        let mut roots = Vec::from_iter(wanted.iter().filter_map(|of| self.waiting.get(of).copied()));
+        let inner: FxHashSet<_> = roots.iter().flat_map(|&step| self.inputs(stmts, step)).collect();
+        roots.retain(|root| !inner.contains(root));
+        for step in self.best_order(stmts, &roots) {
             match step {
                 Step::Load(position) => {
                     self.out.push(stmts[position].clone());

@@ -7,11 +7,11 @@ use crate::lower::body::Lowering;
 use crate::lower::builder::{Draft, Val};
 
 impl<'a, 'c> Tasks<'a, 'c> {
-    pub(super) fn load(&mut self, access: &Access) -> Val<'c> {
+    pub(super) fn load(&mut self, access: &Access, result: Type) -> Val<'c> {
         let b = self.b;
         let (index, mask) = (self.value(access.index), self.value(access.mask));
         let is_vector = access.consecutive || b.lanes(index) > 1;
-        let ty = b.vector(if is_vector { self.lanes } else { 1 }, b.ty(access.ty));
+        let ty = b.vector(if is_vector { self.lanes } else { 1 }, b.ty(result));
         let zeros = b.zero(ty);
         if b.lanes(index) > 1 {
             let operands = [self.addresses(access, index), b.splat(mask, self.lanes), zeros];

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::body::{Body, Lowering};
 use super::builder::{Aliasing, Builder, Definition, Ordering, Val};
 use super::host::Call;
+use super::masks::WideMasks;
 use super::message::Format;
 use super::scalar::Processor;
 use super::{Unit, aliasing};
@@ -52,6 +53,8 @@ pub fn define_tasks<'a, 'c>(
             let mut body = Body::new(unit, function, Processor::Cpu(isa));
             if variant.lanes > 1 {
                 body.vectors = Some((variant.lanes, Uniformity::of_lanes(function, &variant.body)));
+                let wide = WideMasks { lanes: variant.lanes, vector_bytes: isa.vector_bytes() };
+                body.wide_masks = (!isa.has_mask_registers()).then_some(wide);
             }
             let captured = b.record_at(params[1]);
             for (position, &value) in captures.values.iter().enumerate() {
@@ -118,7 +121,7 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
     fn effect(&mut self, stmt: &'a Stmt) -> Vec<Val<'c>> {
         let b = self.b;
         match &stmt.op {
-            Op::Load(access) => return vec![self.load(access)],
+            Op::Load(access) => return vec![self.load(access, self.body.function.ty(stmt.results[0]))],
             Op::Store(access, value) => self.store(access, *value),
             Op::Atomic { op, access, operands } => return self.atomic(*op, access, operands),
             Op::Prefetch { access, write } => self.prefetch(access, *write),
@@ -167,6 +170,13 @@ impl<'c> Tasks<'_, 'c> {
         visit: impl FnOnce(&mut Self, Val<'c>, &[Val<'c>]) -> Vec<Val<'c>>,
     ) -> Vec<Val<'c>> {
         let b = self.b;
+        if self.lanes == 1 {
+            let mut visit = Some(visit);
+            return b.branch(self.value(mask), |is_on| match visit.take_if(|_| is_on) {
+                Some(visit) => self.scoped(|this| visit(this, b.i32(0), inits)),
+                None => inits.to_vec(),
+            });
+        }
         if self.body.function.is_true(mask) {
             let all = [b.i32(0), b.i32(self.lanes as i32)];
             return b

@@ -43,9 +43,10 @@ impl<'c> Arithmetic<'_, 'c> {
         let b = self.b;
         let minus_root = self.unary(UnaryOp::Neg, Type::F32, b.float_mul(x, guess));
         let error = self.fma(minus_root, guess, b.float_like(x, 1.0));
-        let refined = self.fma(b.float_mul(guess, series(error)), error, guess);
-        // For 0 and infinity the guess is exact, and the error is not a number.
-        b.select(b.is_nan(error), guess, refined)
+        // For 0 and infinity the guess is exact, and the error is not a number: 1 does no harm.
+        let one = b.float_like(x, 1.0);
+        let error = b.select(b.compare_floats(FloatTest::Less, error, one), error, one);
+        self.fma(b.float_mul(guess, series(error)), error, guess)
     }
 
     pub(super) fn approximate(self, function: Approximation, x: Val<'c>) -> Val<'c> {

@@ -8,9 +8,9 @@ use crate::transform::lanes::Lanes;
 use crate::transform::lanes::batches::{batches, families};
 use crate::transform::lanes::route::Request;
 
-pub fn coalesce(function: &mut Function, body: &mut Block, lanes: u32) {
+pub fn coalesce(function: &mut Function, body: &mut Block, lanes: u32, vector_bytes: u32) {
     let mut coalescer =
-        Coalescer { lanes: Lanes::new(function, body, lanes, true), renamed: Copier::default() };
+        Coalescer { lanes: Lanes::new(function, body, lanes, true), vector_bytes: vector_bytes.into(), renamed: Copier::default() };
     body.each_block(&mut |block| {
         for batch in batches(coalescer.lanes.function, std::mem::take(&mut block.stmts)) {
             coalescer.batch(batch, &mut block.stmts);
@@ -21,6 +21,7 @@ pub fn coalesce(function: &mut Function, body: &mut Block, lanes: u32) {
 
 struct Coalescer<'a> {
     lanes: Lanes<'a>,
+    vector_bytes: i64,
     renamed: Copier,
 }
 
@@ -52,6 +53,7 @@ impl Coalescer<'_> {
                 (Some(family), Some(starts)) if is_stores => {
                     self.store(&family, &members, &starts, out)
                 }
+                (Some(family), Some(_)) if self.load_words(&family, &members, out).is_some() => {}
                 (Some(family), Some(starts)) => self.load(&family, &members, starts, out),
                 _ => out.extend(members.into_iter().map(|member| member.stmt)),
             }
@@ -159,6 +161,40 @@ impl Coalescer<'_> {
         }
     }
 
+    /// Short cells in wide lanes: loads words, moves each to the lane that wants a cell of it, and
+    /// shifts that cell down. None unless one vector of words holds all of each member's cells.
+    fn load_words(&mut self, family: &Family, members: &[Member], out: &mut Vec<Stmt>) -> Option<()> {
+        let (count, per_word) = (self.lanes.count() as i64, 4 / family.ty.bytes() as i64);
+        let ends = |member: &Member| {
+            let cells = || member.offsets.iter().flatten().copied();
+            cells().min().zip(cells().max())
+        };
+        let spans: Vec<_> = members.iter().map(ends).collect::<Option<_>>()?;
+        let (first, last) = (spans.iter().map(|of| of.0).min()?, spans.iter().map(|of| of.1).max()?);
+        let words = ((last + 1 - first) / per_word.max(1)).min(count);
+        let length = words * per_word;
+        if per_word < 2 || count * 4 > self.vector_bytes || spans.iter().any(|of| of.1 - of.0 >= length) {
+            return None;
+        }
+        let mut vectors = Vec::<(i64, Value)>::new();
+        for (member, (least, most)) in members.iter().zip(spans) {
+            if !vectors.iter().any(|of| of.0 <= least && most < of.0 + length) {
+                let start = least.min(last + 1 - length);
+                let access = self.vector(family, start, &Vec::from_iter((0..count).map(|lane| lane < words)));
+                let loaded = self.lanes.function.emit(out, Op::Load(access), Type::U32);
+                self.lanes.note_varying(loaded);
+                vectors.push((start, loaded));
+            }
+            let &(start, vector) = vectors.iter().find(|of| of.0 <= least && most < of.0 + length)?;
+            let cells = || member.offsets.iter().map(|cell| cell.unwrap_or(least) - start);
+            let moved = self.lanes.permute(vector, &Vec::from_iter(cells().map(|cell| (cell / per_word) as u8)));
+            let places = cells().rev().fold(0, |later, cell| later << 2 | (cell % per_word));
+            let cell = cell_of_word(self.lanes.function, moved, places, family.ty);
+            self.renamed.replace(member.stmt.results[0], cell);
+        }
+        Some(())
+    }
+
     fn store(&mut self, family: &Family, members: &[Member], starts: &[i64], out: &mut Vec<Stmt>) {
         let mut contents = BTreeMap::new();
         for Member { stmt, offsets } in members {
@@ -185,4 +221,16 @@ impl Coalescer<'_> {
             out.push(self.lanes.function.stmt(Op::Store(access, value), &[]));
         }
     }
+}
+
+/// `places` has two bits for each lane, which say which cell of its word it wants.
+fn cell_of_word(function: &mut Function, word: Value, places: i64, ty: Type) -> Value {
+    let (lane, places) = (function.leaf(Leaf::Lane), function.int(places));
+    let own = function.binary_int(BinaryOp::Mul, lane, 2);
+    let place = function.binary(BinaryOp::Shr, places, own);
+    let place = function.binary_int(BinaryOp::And, place, 3);
+    let shift = function.binary_int(BinaryOp::Mul, place, ty.bits().into());
+    let shift = function.convert(shift, Type::U32);
+    let shifted = function.binary(BinaryOp::Shr, word, shift);
+    function.low_cell(shifted, ty)
 }

@@ -1,9 +1,11 @@
 //! A launch for a CPU: a task is a group, and its items run in the lanes of a few vectors.
 
 mod coalesce;
+mod passes;
 mod plan;
 mod prefetch;
 mod tasks;
+mod unmask;
 
 use self::coalesce::coalesce;
 use self::plan::Plan;
@@ -13,8 +15,9 @@ use super::distribute::{Workers, distribute};
 use super::fills::Fillers;
 use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
+use super::mapping::Sweep;
 use super::narrow::narrow;
-use super::place::place;
+use super::place::{Manner, place};
 use super::privates::{move_to_local, private_arrays};
 use super::regions::split_at_barriers;
 use super::remarks::remark_on_gathers;
@@ -79,7 +82,7 @@ fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
         body.stmts.push(end);
     }
     let layout = pack(function, &body, &Space::Local, CACHE_LINE);
-    place(function, &mut body, false);
+    place(function, &mut body, Manner::Vectors { registers: isa.vector_registers() as usize });
     body.each_block(&mut |block| {
         block.stmts.retain(|stmt| !matches!(stmt.op, Op::Declare { .. } | Op::Barrier(_)))
     });
@@ -99,7 +102,7 @@ fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
 fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) -> Block {
     let (mapping, lanes) = (&plan.mapping, plan.mapping.lanes());
     let workers = if lanes == 1 { Workers::Alone } else { Workers::Lockstep };
-    let for_all_items = |function: &mut Function, region: Block, jam: Vec<u32>| {
+    let for_all_items = |function: &mut Function, region: Block, jam: Vec<Sweep>| {
         distribute(
             function,
             &Uniformity::of(function, &region),
@@ -113,6 +116,9 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
     let mut body = if is_fast && plan.keeps_group_in_flight(kernel.function, &body) {
         Block::of(for_all_items(kernel.function, body, mapping.jam(mapping.slots())))
     } else {
+        if is_fast && plan.bounds_passes() {
+            passes::isolate_guards(kernel.function, &mut body, &mapping.group);
+        }
         split_at_barriers(kernel.function, body, mapping.slots(), &mut |function, region| {
             let jam = plan.jam(function, &region, is_fast);
             for_all_items(function, region, jam)
@@ -126,8 +132,11 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
             kernel.remark_on_tile(tile);
         }
         kernel.remove_idle_barriers(&mut body);
-        coalesce(kernel.function, &mut body, lanes);
+        coalesce(kernel.function, &mut body, lanes, plan.isa.vector_bytes());
         remove_dead_code(kernel.function, &mut body);
+        if !plan.isa.has_mask_registers() {
+            unmask::unmask_local_accesses(kernel.function, &mut body, lanes);
+        }
         if is_fast {
             prefetch_next_group(kernel.function, &mut body, mapping.group.len() as u8 - 1);
         }

@@ -1,11 +1,12 @@
 //! Chooses the width of vectors, the shape of groups, and how many vectors are in flight.
 
+use super::passes::active_repeats;
 use crate::analysis::samples::Samples;
 use crate::analysis::work::Work;
 use crate::ir::*;
 use crate::target::Isa;
 use crate::transform::kernel::Kernel;
-use crate::transform::mapping::{Axis, Mapping};
+use crate::transform::mapping::{Axis, Mapping, Sweep, sweeps};
 use crate::transform::unroll::Unrolling;
 
 /// The most vectors, and the most operations, that a group may take if all of it is in flight.
@@ -14,16 +15,17 @@ const MOST_CODE: u64 = 16_000;
 
 pub struct Plan {
     pub mapping: Mapping,
-    isa: Isa,
+    pub isa: Isa,
     optimize: bool,
     uses_subgroups: bool,
+    /// Whether the group is the compiler's choice, and so no larger than what should be in flight.
+    is_chosen_to_fly: bool,
 }
 
 impl Plan {
     pub fn choose(kernel: &mut Kernel, isa: Isa) -> Plan {
         let (work, optimize) = (kernel.work.clone(), kernel.options.optimize);
-        let mut lanes =
-            isa.vector_bytes() / if work.by_width[8] > work.by_width[4] { 8 } else { 4 };
+        let mut lanes = (isa.vector_bytes() / usual_width(&work)).min(SUBGROUP_SIZE);
         if let Some(why) = reason_for_scalars(&work).filter(|_| optimize) {
             kernel.remark(
                 kernel.site,
@@ -39,15 +41,21 @@ impl Plan {
                 along_rows(&chosen_group(kernel, lanes, vectors), lanes)
             }
         };
-        Plan { mapping, isa, optimize, uses_subgroups: work.uses_subgroups }
+        let is_chosen_to_fly = optimize && kernel.launch.group.is_none();
+        Plan { mapping, isa, optimize, uses_subgroups: work.uses_subgroups, is_chosen_to_fly }
     }
 
     fn could_fit_in_registers(&self) -> bool {
         self.optimize && self.mapping.lanes() > 1 && self.mapping.slots() <= MOST_SLOTS
     }
 
+    /// Whether the loops over items may leave out those that do nothing.
+    pub fn bounds_passes(&self) -> bool {
+        self.optimize && !self.uses_subgroups && !self.is_chosen_to_fly
+    }
+
     pub fn unrolling(&self) -> Unrolling {
-        Unrolling { across_barriers: self.could_fit_in_registers(), plain_rounds: 8 }
+        Unrolling { across_barriers: self.optimize && self.mapping.lanes() > 1, plain_rounds: 8 }
     }
 
     /// Whether to run all of a group's items at once, so that its tiles can stay in registers.
@@ -61,6 +69,7 @@ impl Plan {
         }
         let mut items = Samples::of_items(function, &self.mapping.group);
         let (mut tiles, mut has_known_cells) = (Vec::new(), true);
+        let (mut loads, mut stores) = (0, 0);
         body.walk(&mut |stmt| {
             let in_tile =
                 |op: &Op| op.access().is_some_and(|access| tiles.contains(&access.buffer));
@@ -70,6 +79,7 @@ impl Plan {
                 }
                 Op::Load(access) | Op::Store(access, _) if in_tile(&stmt.op) => {
                     has_known_cells &= items.get(function, access.index).is_some();
+                    *if stmt.results.is_empty() { &mut stores } else { &mut loads } += 1;
                 }
                 Op::Atomic { .. } | Op::For(_) | Op::While(_) => {
                     has_known_cells &= !stmt.any(&in_tile)
@@ -77,18 +87,41 @@ impl Plan {
                 _ => {}
             }
         });
-        has_known_cells
+        // For a stencil, a load at an odd address is a shuffle that takes no register.
+        has_known_cells && loads <= 4 * stores
     }
 
     /// The repeats of each axis that run together through `region`.
-    pub fn jam(&self, function: &Function, region: &Block, is_fast: bool) -> Vec<u32> {
+    pub fn jam(&self, function: &mut Function, region: &Block, is_fast: bool) -> Vec<Sweep> {
         let (work, lanes) = (Work::of(function, region), self.mapping.lanes());
+        if work.uses_subgroups {
+            return self.mapping.jam(SUBGROUP_SIZE / lanes);
+        }
+        if is_fast && self.is_chosen_to_fly {
+            return self.mapping.jam(self.mapping.slots());
+        }
         let pays = self.optimize && (is_fast || work.hottest.is_some());
         let vectors = if pays { vectors_in_flight(&work, self.isa, lanes) } else { 1 };
-        if !self.uses_subgroups || !work.uses_subgroups {
+        if !self.bounds_passes() {
             return self.mapping.jam(vectors);
         }
-        vec![SUBGROUP_SIZE / lanes]
+        let repeats = active_repeats(function, region, &self.mapping);
+        match is_fast && is_stencil(&work) {
+            true => sweeps(repeats, vectors.max(rows_in_flight(&work).min(4)), true),
+            false => sweeps(repeats, vectors, false),
+        }
+    }
+}
+
+/// The size in bytes of the values to fill a vector with. Wider ones take several registers.
+fn usual_width(work: &Work) -> u32 {
+    let [_, bytes, halves, _, words, _, _, _, doubles] = work.by_width.map(u128::from);
+    let is_short = (words + doubles) * 4 < bytes + halves && work.scattered + work.atomics == 0;
+    match is_short {
+        true if bytes > halves => 1,
+        true => 2,
+        false if doubles > words => 8,
+        false => 4,
     }
 }
 
@@ -115,9 +148,20 @@ fn vectors_in_flight(work: &Work, isa: Isa, lanes: u32) -> u32 {
             .min(128 / hot.code_size.max(1)),
         Some(hot) => (u64::from(isa.vector_registers()) / 2 / hot.carried.max(1))
             .min(160 / hot.code_size.max(1)),
-        None => (u64::from(isa.vector_registers()) * 8 / work.code_size.max(1)).min(4),
+        None => (u64::from(isa.vector_registers()) * 8 / work.code_size.max(1))
+            .clamp(u64::from(isa.vector_registers()) / 8, 4),
     };
     1 << most.min(2000 / work.code_size.max(1)).max(1).ilog2()
+}
+
+fn is_stencil(work: &Work) -> bool {
+    work.accesses.values().any(|&count| count > 3) && work.hottest.is_none()
+}
+
+/// A stencil's rows share loads and what is made of them, but each is one more stream from memory.
+fn rows_in_flight(work: &Work) -> u32 {
+    let most = if work.code_size > 64 { 8 } else { 4 };
+    1 << (1200 / work.code_size.max(1)).clamp(1, most).ilog2()
 }
 
 /// Lanes run along the last dimension, unless it is too short for them.
@@ -136,9 +180,7 @@ fn chosen_group(kernel: &Kernel, lanes: u32, vectors: u32) -> Vec<u32> {
     let rank = kernel.launch.range.len();
     let mut group = vec![1; rank];
     let width = kernel.function.as_int(kernel.launch.range[rank - 1]);
-    // A stencil's rows share loads, and a narrow group leaves fewer items to the general path.
-    let shares_rows =
-        kernel.work.accesses.values().any(|&count| count > 3) && kernel.work.hottest.is_none();
+    let shares_rows = kernel.options.optimize && is_stencil(&kernel.work);
     match width {
         Some(width @ 1..4) if rank > 1 => {
             group[rank - 2..].copy_from_slice(&[lanes * vectors.div_ceil(2), width as u32])
@@ -146,7 +188,10 @@ fn chosen_group(kernel: &Kernel, lanes: u32, vectors: u32) -> Vec<u32> {
         Some(width @ 4..64) if rank > 1 => {
             group[rank - 2..].copy_from_slice(&[vectors, width as u32])
         }
-        _ if rank > 1 && shares_rows => group[rank - 2..].copy_from_slice(&[vectors, lanes]),
+        // A narrow group leaves fewer items to the general path.
+        _ if rank > 1 && shares_rows => {
+            group[rank - 2..].copy_from_slice(&[rows_in_flight(&kernel.work), lanes])
+        }
         _ => group[rank - 1] = lanes * vectors,
     }
     group

@@ -9,7 +9,7 @@ mod uniform;
 
 use rustc_hash::FxHashMap;
 
-use super::mapping::Mapping;
+use super::mapping::{Mapping, Sweep};
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
 
@@ -29,7 +29,7 @@ pub fn distribute(
     uniformity: &Uniformity,
     stmts: &[Stmt],
     mapping: &Mapping,
-    jam: &[u32],
+    jam: &[Sweep],
     workers: Workers,
 ) -> Vec<Stmt> {
     let mut passes = mapping.passes(function, jam);

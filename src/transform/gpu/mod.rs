@@ -17,7 +17,7 @@ use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
 use super::mapping::Mapping;
 use super::narrow::narrow;
-use super::place::place;
+use super::place::{Manner, place};
 use super::simplify::simplify;
 use super::unroll::Unrolling;
 use super::version::Versions;
@@ -78,7 +78,7 @@ fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
     let packing = Packing { lanes, teams, axis, edge_first };
     let (mut body, tasks) = blocks::find_group(function, body, &grid, packing);
     tallies::surround(function, &mut body, &tallies, packing);
-    place(function, &mut body, true);
+    place(function, &mut body, Manner::Threads);
     body.each_block(&mut |block| block.stmts.retain(|stmt| !matches!(stmt.op, Op::Declare { .. })));
     let mut items_per_block = grid.group;
     items_per_block[axis] *= teams;

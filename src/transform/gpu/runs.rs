@@ -177,14 +177,11 @@ impl Joiner<'_> {
     }
 }
 
-fn bits_type(cell: Type) -> Type {
-    Type::integer(cell.bits(), false).expect("a cell has whole bytes")
-}
-
 fn pack(function: &mut Function, cells: &[Value], word: Type) -> Value {
     let ty = function.ty(cells[0]);
+    let unsigned = Type::integer(ty.bits(), false).expect("a cell has whole bytes");
     (0..).zip(cells).fold(function.zero(word), |so_far, (position, &cell)| {
-        let bits = function.intern(Node::Bitcast(cell), bits_type(ty));
+        let bits = function.intern(Node::Bitcast(cell), unsigned);
         let bits = function.convert(bits, word);
         let shifted = function.binary_int(BinaryOp::Shl, bits, position * i64::from(ty.bits()));
         function.or(so_far, shifted)
@@ -193,6 +190,5 @@ fn pack(function: &mut Function, cells: &[Value], word: Type) -> Value {
 
 fn unpack(function: &mut Function, word: Value, position: i64, cell: Type) -> Value {
     let shifted = function.binary_int(BinaryOp::Shr, word, position * i64::from(cell.bits()));
-    let bits = function.convert(shifted, bits_type(cell));
-    function.intern(Node::Bitcast(bits), cell)
+    function.low_cell(shifted, cell)
 }

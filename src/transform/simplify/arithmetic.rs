@@ -48,10 +48,16 @@ impl Simplifier<'_> {
             (BinaryOp::Shr, Some(count)) if (0..(ty.bits() - 1).into()).contains(&count) => {
                 self.division(a, 1 << count, true)
             }
+            (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, Some(bits @ 1..))
+                if let Some(split) = self.by_halves(op, a, bits as i64) =>
+            {
+                Some(split)
+            }
             (BinaryOp::And, Some(mask @ 0..)) if (mask as u128 + 1).is_power_of_two() => {
                 self.low_bits(a, mask + 1)
             }
             (BinaryOp::Or | BinaryOp::Xor, Some(0)) => Some(a),
+            (BinaryOp::And, Some(0)) => Some(b),
             (BinaryOp::And | BinaryOp::Or, _) if a == b => Some(a),
             _ => None,
         }
@@ -138,6 +144,32 @@ impl Simplifier<'_> {
         } else {
             part
         })
+    }
+
+    /// Logic on an index whose low bits are the lane's and whose high bits are not, done on each
+    /// half alone: then the lanes stay a known way apart.
+    fn by_halves(&mut self, op: BinaryOp, index: Value, bits: i64) -> Option<Value> {
+        let (function, lanes) = (&mut *self.function, self.lanes.as_mut()?);
+        let count = Some(lanes.count() as i64).filter(|_| function.ty(index) == Type::I64)?;
+        let (mut low, mut high) =
+            Linear::of(function, index).partition(|atom, _| lanes.get(function, atom).is_some());
+        let (offsets, _) = lanes.split_index(function, index);
+        let block = offsets[0].div_euclid(count);
+        let is_split = count.count_ones() == 1
+            && !low.terms.is_empty()
+            && !high.terms.is_empty()
+            && high.terms.iter().all(|term| term.1 % i128::from(count) == 0)
+            && offsets.iter().all(|offset| offset.div_euclid(count) == block);
+        if !is_split {
+            return None;
+        }
+        let start = i128::from(block * count);
+        (low.constant, high.constant) = (high.constant - start, start);
+        let halves = [(high, bits & -count), (low, bits & (count - 1))].map(|(half, bits)| {
+            let (half, bits) = (half.build(self.function, Type::I64), self.function.int(bits));
+            self.make(Node::Binary(op, half, bits), Type::I64)
+        });
+        Some(self.make(Node::Binary(BinaryOp::Add, halves[0], halves[1]), Type::I64))
     }
 
     /// `value` modulo a power of two, to which its multiples add nothing.
