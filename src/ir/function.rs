@@ -246,7 +246,8 @@ impl Function {
 
     /// The value of type `ty` whose bits are the lowest of the integer `word`.
     pub fn low_cell(&mut self, word: Value, ty: Type) -> Value {
-        let bits = self.convert(word, Type::integer(ty.bits(), false).expect("a cell has whole bytes"));
+        let bits =
+            self.convert(word, Type::integer(ty.bits(), false).expect("a cell has whole bytes"));
         self.intern(Node::Bitcast(bits), ty)
     }
 

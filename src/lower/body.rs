@@ -184,7 +184,8 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
                     body.constants.insert(next);
                 }
                 let lowered = body.wide_logic(next).unwrap_or_else(|| {
-                    let operands = Vec::from_iter(node.operands().map(|of| self.body().operand(of)));
+                    let operands =
+                        Vec::from_iter(node.operands().map(|of| self.body().operand(of)));
                     let lowered = self.worker_node(node, ty, &operands);
                     lowered.unwrap_or_else(|| self.body().lanewise(node, ty, &operands))
                 });

@@ -26,7 +26,8 @@ impl WideMasks {
             return b.splat(wide, self.lanes);
         }
         let floats = b.vector(self.lanes * bits / 32, b.ty(Type::F32));
-        let fenced = b.math("llvm.arithmetic.fence", &[b.op("llvm.bitcast", &[wide]).result(floats)]);
+        let fenced =
+            b.math("llvm.arithmetic.fence", &[b.op("llvm.bitcast", &[wide]).result(floats)]);
         b.op("llvm.bitcast", &[fenced]).result(wide.r#type())
     }
 }

@@ -114,7 +114,9 @@ impl Mapping {
         let mut loops = Vec::new();
         // For each item so far, its slot and its position along each axis.
         let mut items = vec![(function.int(0), Vec::new())];
-        for ((axis, &Sweep { first, rounds, together }), worker) in self.axes.iter().zip(jam).zip(workers) {
+        for ((axis, &Sweep { first, rounds, together }), worker) in
+            self.axes.iter().zip(jam).zip(workers)
+        {
             let mut pass = function.int(0);
             if rounds > 1 {
                 pass = function.bind(Type::I64);
@@ -124,7 +126,8 @@ impl Mapping {
             for (copy, within) in
                 (0..together).flat_map(|copy| (0..axis.run).map(move |within| (copy, within)))
             {
-                let [copy, within] = [first + copy, within].map(|number| function.int(number.into()));
+                let [copy, within] =
+                    [first + copy, within].map(|number| function.int(number.into()));
                 let repeat = scaled_sum(function, pass, together, copy);
                 let start = scaled_sum(function, repeat, axis.workers, worker);
                 steps.push(

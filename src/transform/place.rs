@@ -23,7 +23,9 @@ pub enum Manner {
     /// Global loads stay early, since nothing else hides their latency, and values cross lanes only
     /// where all threads are. The driver's assembler does the interleaving.
     Threads,
-    Vectors { registers: usize },
+    Vectors {
+        registers: usize,
+    },
 }
 
 pub fn place(function: &mut Function, body: &mut Block, manner: Manner) {
@@ -139,8 +141,7 @@ fn schedule(
 
     let stmts = std::mem::take(&mut block.stmts);
     let waiting = own.into_iter().map(|value| (value, Step::Compute(value))).collect();
-    let mut scheduler =
-        Scheduler { function, waiting, manner, out: Vec::new() };
+    let mut scheduler = Scheduler { function, waiting, manner, out: Vec::new() };
     let (mut loaded, mut sunk) = (FxHashSet::default(), Vec::new());
     let mut settle = |scheduler: &mut Scheduler, sunk: &mut Vec<Value>, position| {
         let count = upcoming.partition_point(|value| ready[value] <= position);
@@ -177,9 +178,13 @@ fn schedule(
             .into_iter()
             .any(|operand| scheduler.waiting.contains_key(operand))
         {
-            let alike = stmts[position..].iter().take(TOGETHER).take_while(|next| {
-                std::mem::discriminant(&next.op) == std::mem::discriminant(&stmt.op)
-            });
+            let alike = stmts[position..]
+                .iter()
+                .filter(|next| !matches!(next.op, Op::Prefetch { .. }))
+                .take(TOGETHER)
+                .take_while(|next| {
+                    std::mem::discriminant(&next.op) == std::mem::discriminant(&stmt.op)
+                });
             let operands = alike
                 .flat_map(|next| next.op.operands())
                 .filter(|&operand| ready.get(operand).is_some_and(|&at| at <= position));
@@ -287,7 +292,8 @@ impl Scheduler<'_> {
     }
 
     fn emit(&mut self, stmts: &[Stmt], wanted: Vec<Value>) {
-        let mut roots = Vec::from_iter(wanted.iter().filter_map(|of| self.waiting.get(of).copied()));
+        let mut roots =
+            Vec::from_iter(wanted.iter().filter_map(|of| self.waiting.get(of).copied()));
         let inner: FxHashSet<_> = roots.iter().flat_map(|&step| self.inputs(stmts, step)).collect();
         roots.retain(|root| !inner.contains(root));
         for step in self.best_order(stmts, &roots) {

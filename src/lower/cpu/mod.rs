@@ -121,7 +121,9 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
     fn effect(&mut self, stmt: &'a Stmt) -> Vec<Val<'c>> {
         let b = self.b;
         match &stmt.op {
-            Op::Load(access) => return vec![self.load(access, self.body.function.ty(stmt.results[0]))],
+            Op::Load(access) => {
+                return vec![self.load(access, self.body.function.ty(stmt.results[0]))];
+            }
             Op::Store(access, value) => self.store(access, *value),
             Op::Atomic { op, access, operands } => return self.atomic(*op, access, operands),
             Op::Prefetch { access, write } => self.prefetch(access, *write),

@@ -9,8 +9,11 @@ use crate::transform::lanes::batches::{batches, families};
 use crate::transform::lanes::route::Request;
 
 pub fn coalesce(function: &mut Function, body: &mut Block, lanes: u32, vector_bytes: u32) {
-    let mut coalescer =
-        Coalescer { lanes: Lanes::new(function, body, lanes, true), vector_bytes: vector_bytes.into(), renamed: Copier::default() };
+    let mut coalescer = Coalescer {
+        lanes: Lanes::new(function, body, lanes, true),
+        vector_bytes: vector_bytes.into(),
+        renamed: Copier::default(),
+    };
     body.each_block(&mut |block| {
         for batch in batches(coalescer.lanes.function, std::mem::take(&mut block.stmts)) {
             coalescer.batch(batch, &mut block.stmts);
@@ -163,31 +166,47 @@ impl Coalescer<'_> {
 
     /// Short cells in wide lanes: loads words, moves each to the lane that wants a cell of it, and
     /// shifts that cell down. None unless one vector of words holds all of each member's cells.
-    fn load_words(&mut self, family: &Family, members: &[Member], out: &mut Vec<Stmt>) -> Option<()> {
+    fn load_words(
+        &mut self,
+        family: &Family,
+        members: &[Member],
+        out: &mut Vec<Stmt>,
+    ) -> Option<()> {
         let (count, per_word) = (self.lanes.count() as i64, 4 / family.ty.bytes() as i64);
         let ends = |member: &Member| {
             let cells = || member.offsets.iter().flatten().copied();
             cells().min().zip(cells().max())
         };
         let spans: Vec<_> = members.iter().map(ends).collect::<Option<_>>()?;
-        let (first, last) = (spans.iter().map(|of| of.0).min()?, spans.iter().map(|of| of.1).max()?);
+        let (first, last) =
+            (spans.iter().map(|of| of.0).min()?, spans.iter().map(|of| of.1).max()?);
         let words = ((last + 1 - first) / per_word.max(1)).min(count);
         let length = words * per_word;
-        if per_word < 2 || count * 4 > self.vector_bytes || spans.iter().any(|of| of.1 - of.0 >= length) {
+        if per_word < 2
+            || count * 4 > self.vector_bytes
+            || spans.iter().any(|of| of.1 - of.0 >= length)
+        {
             return None;
         }
         let mut vectors = Vec::<(i64, Value)>::new();
         for (member, (least, most)) in members.iter().zip(spans) {
             if !vectors.iter().any(|of| of.0 <= least && most < of.0 + length) {
                 let start = least.min(last + 1 - length);
-                let access = self.vector(family, start, &Vec::from_iter((0..count).map(|lane| lane < words)));
+                let access = self.vector(
+                    family,
+                    start,
+                    &Vec::from_iter((0..count).map(|lane| lane < words)),
+                );
                 let loaded = self.lanes.function.emit(out, Op::Load(access), Type::U32);
                 self.lanes.note_varying(loaded);
                 vectors.push((start, loaded));
             }
-            let &(start, vector) = vectors.iter().find(|of| of.0 <= least && most < of.0 + length)?;
+            let &(start, vector) =
+                vectors.iter().find(|of| of.0 <= least && most < of.0 + length)?;
             let cells = || member.offsets.iter().map(|cell| cell.unwrap_or(least) - start);
-            let moved = self.lanes.permute(vector, &Vec::from_iter(cells().map(|cell| (cell / per_word) as u8)));
+            let moved = self
+                .lanes
+                .permute(vector, &Vec::from_iter(cells().map(|cell| (cell / per_word) as u8)));
             let places = cells().rev().fold(0, |later, cell| later << 2 | (cell % per_word));
             let cell = cell_of_word(self.lanes.function, moved, places, family.ty);
             self.renamed.replace(member.stmt.results[0], cell);

@@ -25,7 +25,10 @@ pub fn isolate_guards(function: &mut Function, body: &mut Block, group: &[u32]) 
     let has_barrier = |stmt: &Stmt| stmt.any(&|op| *op == Op::Barrier(Level::Group));
     for mut stmt in std::mem::take(&mut body.stmts) {
         if has_barrier(&stmt) {
-            stmt.op.blocks_mut().into_iter().for_each(|inner| isolate_guards(function, inner, group));
+            stmt.op
+                .blocks_mut()
+                .into_iter()
+                .for_each(|inner| isolate_guards(function, inner, group));
         }
         let is_rare = matches!(stmt.op, Op::If(_)) && {
             let active = active_items(function, &mut items, &stmt.op);
@@ -39,7 +42,11 @@ pub fn isolate_guards(function: &mut Function, body: &mut Block, group: &[u32]) 
 }
 
 /// For each axis of `mapping`, the repeats that hold an item for which `region` does anything.
-pub fn active_repeats(function: &mut Function, region: &Block, mapping: &Mapping) -> Vec<Range<u32>> {
+pub fn active_repeats(
+    function: &mut Function,
+    region: &Block,
+    mapping: &Mapping,
+) -> Vec<Range<u32>> {
     let mut items = Samples::of_items(function, &mapping.group);
     let mut active = vec![false; items.count()];
     for stmt in &region.stmts {

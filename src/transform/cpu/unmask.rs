@@ -42,7 +42,11 @@ pub fn unmask_local_accesses(function: &mut Function, body: &mut Block, lanes: u
                 // With no lane on, the index may be anything.
                 let most = cells(function, access.buffer);
                 access.index = function.binary_int(BinaryOp::Min, access.index, most);
-                access.index = function.binary_int(BinaryOp::Max, access.index, -margin(function, access.buffer));
+                access.index = function.binary_int(
+                    BinaryOp::Max,
+                    access.index,
+                    -margin(function, access.buffer),
+                );
             }
             let margin = margin(function, access.buffer);
             access.index = function.binary_int(BinaryOp::Add, access.index, margin);
