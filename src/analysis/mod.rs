@@ -8,6 +8,7 @@ pub mod linear;
 pub mod liveness;
 mod prove;
 pub mod samples;
+pub mod sharing;
 pub mod size;
 pub mod uniformity;
 pub mod work;

@@ -72,6 +72,11 @@ impl<'a, 'c> Body<'a, 'c> {
         }
     }
 
+    /// For a value that has been emitted.
+    pub fn is_constant(&self, value: Value) -> bool {
+        self.constants.contains(&value)
+    }
+
     /// A known value, as operations take it.
     fn operand(&self, value: Value) -> Val<'c> {
         let held = self.known[&value];
@@ -121,6 +126,14 @@ impl<'a, 'c> Body<'a, 'c> {
         match node {
             Node::Const(constant) => arithmetic.constant(constant),
             Node::Unary(op, _) => arithmetic.unary(op, ty, at(0)),
+            Node::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), _, divisor)
+                if lanes > 1
+                    && ty.is_integer()
+                    && ty.bits() <= 32
+                    && !self.constants.contains(&divisor) =>
+            {
+                arithmetic.divide_as_floats(op, ty, at(0), at(1))
+            }
             Node::Binary(op, ..) => arithmetic.binary(op, ty, at(0), at(1)),
             Node::Compare(op, a, _) => arithmetic.compare(op, self.function.ty(a), at(0), at(1)),
             Node::Fma(..) => arithmetic.fma(at(0), at(1), at(2)),
@@ -180,7 +193,7 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
                     Node::Leaf(leaf) => leaf == Leaf::Lane,
                     _ => node.operands().all(|operand| body.constants.contains(&operand)),
                 };
-                if is_constant && body.wide_masks.is_some() {
+                if is_constant && body.vectors.is_some() {
                     body.constants.insert(next);
                 }
                 let lowered = body.wide_logic(next).unwrap_or_else(|| {

@@ -12,6 +12,7 @@ use super::unroll::{Unrolling, unroll};
 use super::version::{Versions, version};
 use crate::analysis::facts::Facts;
 use crate::analysis::interval::Interval;
+use crate::analysis::sharing::shared_loads;
 use crate::analysis::work::Work;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
@@ -27,6 +28,8 @@ pub struct Kernel<'a> {
     pub launch: Launch,
     pub site: Site,
     pub work: Work,
+    /// See [`shared_loads`]. All zero if the group is stated.
+    pub sharing: Vec<f64>,
 }
 
 /// How a target wants a kernel prepared.
@@ -35,6 +38,8 @@ pub struct Preparation {
     /// Whether some workers have items that only pad the group.
     pub padded: bool,
     pub separate_threads: bool,
+    /// Whether a worker has more than one item.
+    pub has_several_items: bool,
     pub unrolling: Unrolling,
 }
 
@@ -55,6 +60,7 @@ impl<'a> Kernel<'a> {
             launch: launch.clone(),
             site,
             work: Work::default(),
+            sharing: vec![0.0; launch.range.len()],
         };
         if options.optimize {
             kernel.assume_range();
@@ -69,6 +75,9 @@ impl<'a> Kernel<'a> {
                 body = simplify(kernel.function, kernel.facts, body);
             }
             kernel.launch.body = body;
+            if launch.group.is_none() && launch.range.len() > 1 {
+                kernel.sharing = shared_loads(kernel.function, &kernel.launch);
+            }
         }
         kernel.work = Work::of(kernel.function, &kernel.launch.body);
         kernel
@@ -140,6 +149,7 @@ impl<'a> Kernel<'a> {
             let mut body = kernel.with_fills(body, grid, how);
             if is_fast
                 && kernel.options.optimize
+                && (how.has_several_items || !how.separate_threads)
                 && split_strided_loops(kernel.function, kernel.facts, &mut body)
             {
                 body = simplify(kernel.function, kernel.facts, body);

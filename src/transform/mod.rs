@@ -7,6 +7,7 @@ mod barriers;
 mod cpu;
 mod dead_code;
 mod distribute;
+mod early_loads;
 mod fills;
 pub mod fusion;
 mod gpu;

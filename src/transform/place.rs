@@ -277,14 +277,19 @@ impl Scheduler<'_> {
     /// With as many chains as fit in the registers.
     fn best_order(&self, stmts: &[Stmt], roots: &[Step]) -> Vec<Step> {
         let Manner::Vectors { registers } = self.manner else { return self.order(stmts, roots, 1) };
-        let mut best = (usize::MAX, Vec::new());
-        for chains in [8, 4, 2] {
+        let mut best = (usize::MAX, Vec::<Step>::new());
+        let is_float = |step: &Step| matches!(*step, Step::Compute(value) if self.function.ty(value).is_float());
+        for chains in [8, 4, 2, 1] {
+            // A processor hides the short latencies of integers by itself.
+            if chains == 1 && best.1.iter().any(is_float) {
+                break;
+            }
             let order = self.order(stmts, roots, chains);
             let overflow = self.overflow(stmts, &order, registers - SPARE_REGISTERS);
             if overflow < best.0 {
                 best = (overflow, order);
             }
-            if overflow == 0 || roots.len() <= 2 {
+            if overflow == 0 || roots.len() == 1 {
                 break;
             }
         }

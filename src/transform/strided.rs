@@ -21,9 +21,9 @@ pub fn split_strided_loops(function: &mut Function, facts: &mut Facts, body: &mu
     body.each_block(&mut |block| {
         for stmt in &mut block.stmts {
             let Op::For(range) = &stmt.op else { continue };
-            let Some(base) = common_start(function, facts, &uniformity, range) else { continue };
+            let Some(start) = common_start(function, facts, &uniformity, range) else { continue };
             function.site = stmt.site;
-            let both = split(function, range, base, stmt.site);
+            let both = split(function, range, start, stmt.site);
             stmt.op = inlined(function, both);
             changed = true;
         }
@@ -31,31 +31,37 @@ pub fn split_strided_loops(function: &mut Function, facts: &mut Facts, body: &mu
     changed
 }
 
-/// A uniform index such that each item starts less than a step after it.
+/// A uniform index, and how far after it the last item starts.
 fn common_start(
     function: &mut Function,
     facts: &mut Facts,
     uniformity: &Uniformity,
     range: &For,
-) -> Option<Value> {
-    let step = function.as_int(range.step).filter(|step| (1..1 << 31).contains(step))?;
+) -> Option<(Value, i64)> {
     let varies = |value| uniformity.varies(function, value);
     let (own, common) = Linear::of(function, range.lo).partition(|atom, _| varies(atom));
+    let spread = facts.form_interval(function, &own);
     let is_strided = !own.terms.is_empty()
         && !varies(range.hi)
+        && !varies(range.step)
+        && function.as_int(range.step).is_none_or(|step| step > spread.hi)
         && range.guard.is_none()
-        && facts.form_interval(function, &own).within(Interval::new(0, step - 1))
+        && spread.within(Interval::new(0, 1 << 31))
         && size(function, &range.body, &[range.index]) <= MOST_CODE;
-    is_strided.then(|| common.build(function, Type::I64))
+    is_strided.then(|| (common.build(function, Type::I64), spread.hi as i64))
 }
 
-fn split(function: &mut Function, range: &For, base: Value, site: Site) -> Block {
+fn split(function: &mut Function, range: &For, (base, spread): (Value, i64), site: Site) -> Block {
     use BinaryOp::*;
-    let [zero, one, lowest] = [0, 1, -REACH].map(|number| function.int(number));
-    let limit = function.binary_int(Min, range.hi, REACH);
-    let conditions = [(lowest, base), (base, limit)]
+    let [zero, one, lowest, highest] = [0, 1, -REACH, REACH].map(|number| function.int(number));
+    let limit = function.binary(Min, range.hi, highest);
+    let conditions = [(lowest, base), (base, limit), (one, range.step), (range.step, highest)]
         .map(|(less, more)| function.compare(CompareOp::Le, less, more));
     let (is_tame, distance) = (function.all(conditions), function.binary(Sub, limit, base));
+    // The last item's rounds, rounded up.
+    let distance = function.binary(Add, distance, range.step);
+    let distance = function.binary_int(Sub, distance, spread + 1);
+    let distance = function.binary(Max, distance, zero);
     let distance = function.select(is_tame, distance, zero);
     let rounds = function.binary(Div, distance, range.step);
     let index_at = |function: &mut Function, round| {

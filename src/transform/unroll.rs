@@ -98,7 +98,7 @@ impl Unroller<'_> {
             if self.policy.across_barriers
                 && !stmt.op.blocks().iter().any(|inner| has_long_loop(function, inner))
             {
-                1200
+                1800
             } else {
                 0
             }

@@ -1,7 +1,7 @@
 //! The memory accesses of a vector's lanes.
 
 use super::Tasks;
-use crate::ir::{Access, AtomicOp, Type, Value};
+use crate::ir::{Access, AtomicOp, BinaryOp, Node, Type, Value};
 use crate::lower::atomic::Atomic;
 use crate::lower::body::Lowering;
 use crate::lower::builder::{Draft, Val};
@@ -13,6 +13,19 @@ impl<'a, 'c> Tasks<'a, 'c> {
         let is_vector = access.consecutive || b.lanes(index) > 1;
         let ty = b.vector(if is_vector { self.lanes } else { 1 }, b.ty(result));
         let zeros = b.zero(ty);
+        if result == access.ty && self.goes_by_lane(access, index, mask) {
+            return self.unless_all_on(access, mask, |this, whole| {
+                vec![match whole {
+                    Some(address) => this.plain_access("llvm.load", access, &[address]).result(ty),
+                    None => (0..).zip(this.lane_addresses(access, mask)).fold(
+                        zeros,
+                        |loaded, (lane, address)| {
+                            b.insert(loaded, b.i32(lane), b.load(address, b.ty(result)))
+                        },
+                    ),
+                }]
+            })[0];
+        }
         if b.lanes(index) > 1 {
             let operands = [self.addresses(access, index), b.splat(mask, self.lanes), zeros];
             return self.masked_access("llvm.intr.masked.gather", access, &operands).result(ty);
@@ -34,6 +47,22 @@ impl<'a, 'c> Tasks<'a, 'c> {
     pub(super) fn store(&mut self, access: &Access, value: Value) {
         let (b, lanes) = (self.b, self.lanes);
         let [index, mask, value] = [access.index, access.mask, value].map(|it| self.value(it));
+        if self.goes_by_lane(access, index, mask) {
+            self.unless_all_on(access, mask, |this, whole| {
+                match whole {
+                    Some(address) => this
+                        .plain_access("llvm.store", access, &[b.splat(value, lanes), address])
+                        .done(),
+                    None => {
+                        (0..).zip(this.lane_addresses(access, mask)).for_each(|(lane, address)| {
+                            b.store(address, b.extract(value, b.i32(lane)))
+                        })
+                    }
+                }
+                Vec::new()
+            });
+            return;
+        }
         if b.lanes(index) > 1 {
             let operands =
                 [b.splat(value, lanes), self.addresses(access, index), b.splat(mask, lanes)];
@@ -97,6 +126,69 @@ impl<'a, 'c> Tasks<'a, 'c> {
         let hints = [write.into(), EVERY_LEVEL, DATA_CACHE].map(|hint| b.i32(hint));
         b.intrinsic("llvm.prefetch", &[&[self.body.address(access, index)], &hints[..]].concat())
             .done();
+    }
+
+    /// Whether no instruction makes the access. LLVM would then branch for each lane.
+    fn goes_by_lane(&self, access: &Access, index: Val<'c>, mask: Val<'c>) -> bool {
+        let (lacks_masks, is_short) = (self.body.wide_masks.is_some(), access.ty.bytes() < 4);
+        match access.consecutive {
+            true => {
+                lacks_masks
+                    && is_short
+                    && self.b.lanes(mask) > 1
+                    && !self.body.is_constant(access.mask)
+            }
+            false => self.b.lanes(index) > 1 && (lacks_masks || is_short),
+        }
+    }
+
+    /// Gives `make` the address of a consecutive access where all lanes are on, and else none.
+    fn unless_all_on(
+        &mut self,
+        access: &Access,
+        mask: Val<'c>,
+        mut make: impl FnMut(&mut Self, Option<Val<'c>>) -> Vec<Val<'c>>,
+    ) -> Vec<Val<'c>> {
+        if !access.consecutive {
+            return make(self, None);
+        }
+        let (b, index) = (self.b, self.value(access.index));
+        let address = self.body.address(access, index);
+        b.branch(b.any_lane(b.not(mask)), |is_partial| {
+            self.scoped(|this| make(this, Some(address).filter(|_| !is_partial)))
+        })
+    }
+
+    /// A lane that is off gets a cell on the stack.
+    fn lane_addresses(&mut self, access: &Access, mask: Val<'c>) -> Vec<Val<'c>> {
+        let (b, function, cell) = (self.b, self.body.function, self.b.ty(access.ty));
+        // What the lanes have in common is added once, and the rest stays narrow until it is used.
+        let (mut base, mut own) = (self.body.base(access.buffer), access.index);
+        while !access.consecutive && function.ty(own) == Type::I64 {
+            own = match function.node(own) {
+                Node::Convert(narrow) if function.ty(narrow).is_integer() => narrow,
+                Node::Binary(BinaryOp::Add, x, y)
+                    if let Some((common, rest)) =
+                        [(x, y), (y, x)].into_iter().find(|of| b.lanes(self.value(of.0)) == 1) =>
+                {
+                    base = b.offset(base, cell, self.value(common));
+                    rest
+                }
+                _ => break,
+            };
+        }
+        let (indices, is_signed) = (self.value(own), function.ty(own).is_signed());
+        let spare = (!function.is_true(access.mask))
+            .then(|| (self.spare_cell, b.mask_bits(b.splat(mask, self.lanes))));
+        let address = |lane: u32| {
+            let index = b.resize(b.extract(indices, b.i32(lane as i32)), 64, is_signed);
+            let index = if access.consecutive { b.add(index, b.size(lane)) } else { index };
+            let address = b.offset(base, cell, index);
+            spare.map_or(address, |(spare, on)| {
+                b.select(b.nonzero(b.and(on, b.int_like(on, 1 << lane))), address, spare)
+            })
+        };
+        (0..self.lanes).map(address).collect()
     }
 
     /// Gathers and scatters take signed indices, and are twice as wide with 32-bit ones.

@@ -101,6 +101,16 @@ impl<'c> Arithmetic<'_, 'c> {
         }
     }
 
+    /// Vectors have no integer division, but a float with more digits gives its exact result.
+    pub fn divide_as_floats(self, op: BinaryOp, ty: Type, x: Val<'c>, y: Val<'c>) -> Val<'c> {
+        let (b, y) = (self.b, self.divisor(ty, x, y));
+        let float = if ty.bits() < 32 { Type::F32 } else { Type::F64 };
+        let [dividend, divisor] = [x, y].map(|operand| self.convert(operand, ty, float));
+        let truncate = if ty.is_signed() { "arith.fptosi" } else { "arith.fptoui" };
+        let quotient = b.cast(truncate, b.arith("arith.divf", &[dividend, divisor]), b.ty(ty));
+        if op == BinaryOp::Div { quotient } else { b.sub(x, b.mul(quotient, y)) }
+    }
+
     /// `y`, or 1 where dividing would trap: `MIN / -1` wraps to `MIN / 1`. This folds away for a
     /// constant.
     fn divisor(self, ty: Type, x: Val<'c>, y: Val<'c>) -> Val<'c> {

@@ -12,6 +12,7 @@ pub fn coalesce(function: &mut Function, body: &mut Block, lanes: u32, vector_by
     let mut coalescer = Coalescer {
         lanes: Lanes::new(function, body, lanes, true),
         vector_bytes: vector_bytes.into(),
+        owners: None,
         renamed: Copier::default(),
     };
     body.each_block(&mut |block| {
@@ -25,6 +26,8 @@ pub fn coalesce(function: &mut Function, body: &mut Block, lanes: u32, vector_by
 struct Coalescer<'a> {
     lanes: Lanes<'a>,
     vector_bytes: i64,
+    /// For the family at hand, if its mask differs between lanes: whose each cell is.
+    owners: Option<BTreeMap<i64, u8>>,
     renamed: Copier,
 }
 
@@ -37,6 +40,8 @@ struct Family {
     base: Linear,
     /// The part of the mask that is.
     mask: Value,
+    /// The part that is not, and that is not known either.
+    own_mask: Value,
 }
 
 struct Member {
@@ -51,7 +56,12 @@ impl Coalescer<'_> {
         let members: Vec<_> = batch.into_iter().map(|stmt| self.classify(stmt)).collect();
         for (family, members) in families(is_stores, members) {
             self.lanes.function.site = members[0].stmt.site;
-            let starts = family.as_ref().and_then(|_| self.cover(&members));
+            let is_routed =
+                family.as_ref().is_some_and(|of| !self.lanes.function.is_true(of.own_mask));
+            self.owners = if is_routed { owners(&members) } else { None };
+            let is_possible =
+                |family: &&Family| !is_routed || (self.owners.is_some() && family.ty.bytes() >= 4);
+            let starts = family.as_ref().filter(is_possible).and_then(|_| self.cover(&members));
             match (family, starts) {
                 (Some(family), Some(starts)) if is_stores => {
                     self.store(&family, &members, &starts, out)
@@ -93,13 +103,21 @@ impl Coalescer<'_> {
             access.consecutive = true;
             return None;
         }
-        let is_uniform = !conditions.iter().any(|&condition| self.lanes.varies(condition));
-        is_uniform.then(|| Family {
-            buffer: access.buffer,
-            ty: access.ty,
-            base,
-            mask: self.lanes.function.all(conditions),
-        })
+        let (own, common): (Vec<_>, Vec<_>) =
+            conditions.into_iter().partition(|&of| self.lanes.varies(of));
+        let [own_mask, mask] = [own, common].map(|conditions| self.lanes.function.all(conditions));
+        Some(Family { buffer: access.buffer, ty: access.ty, base, mask, own_mask })
+    }
+
+    /// Which of the cells from `start` on are accessed, where the mask differs between lanes.
+    fn routed_mask(&mut self, family: &Family, start: i64) -> Option<Value> {
+        let owners = self.owners.as_ref()?;
+        let cells = start..start + self.lanes.count() as i64;
+        let request: Request =
+            cells.map(|cell| Some((family.own_mask, *owners.get(&cell)?))).collect();
+        let wanted = self.lanes.mask(&Vec::from_iter(request.iter().map(Option::is_some)));
+        let routed = self.lanes.gather(&[request], Type::Bool)[0];
+        Some(self.lanes.function.and(wanted, routed))
     }
 
     /// Where the vectors start that hold all the members' cells, if they are few enough to pay.
@@ -114,7 +132,7 @@ impl Coalescer<'_> {
 
     fn vector(&mut self, family: &Family, start: i64, on: &[bool]) -> Access {
         let index = family.base.clone().offset(start.into()).build(self.lanes.function, Type::I64);
-        let mask = self.lanes.mask(on);
+        let mask = self.routed_mask(family, start).unwrap_or_else(|| self.lanes.mask(on));
         Access {
             buffer: family.buffer,
             ty: family.ty,
@@ -240,6 +258,15 @@ impl Coalescer<'_> {
             out.push(self.lanes.function.stmt(Op::Store(access, value), &[]));
         }
     }
+}
+
+/// The lane that reaches each cell, if no two reach the same.
+fn owners(members: &[Member]) -> Option<BTreeMap<i64, u8>> {
+    let mut owners = BTreeMap::new();
+    let mut reached = members.iter().flat_map(|member| (0..).zip(&member.offsets));
+    reached
+        .all(|(lane, cell)| cell.is_none_or(|cell| *owners.entry(cell).or_insert(lane) == lane))
+        .then_some(owners)
 }
 
 /// `places` has two bits for each lane, which say which cell of its word it wants.

@@ -1,6 +1,7 @@
 //! A launch for a CPU: a task is a group, and its items run in the lanes of a few vectors.
 
 mod coalesce;
+mod guess;
 mod passes;
 mod plan;
 mod prefetch;
@@ -12,6 +13,7 @@ use self::plan::Plan;
 use self::prefetch::prefetch_next_group;
 use super::dead_code::remove_dead_code;
 use super::distribute::{Workers, distribute};
+use super::early_loads::load_early;
 use super::fills::Fillers;
 use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
@@ -28,6 +30,7 @@ use crate::ir::*;
 use crate::target::Isa;
 
 const CACHE_LINE: u64 = 64;
+const EARLY_LOADS: usize = 64;
 const TALLY_CELLS: u32 = 4096;
 
 pub fn variants(kernel: &mut Kernel, isas: &[Isa]) -> Vec<Variant> {
@@ -56,6 +59,7 @@ fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
     let how = Preparation {
         padded: plan.mapping.is_padded(),
         separate_threads: false,
+        has_several_items: plan.mapping.slots() > 1,
         unrolling: plan.unrolling(),
     };
     let versions = kernel.versions(&grid, how);
@@ -113,6 +117,10 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
         )
     };
     kernel.remove_idle_barriers(&mut body);
+    if kernel.options.optimize && is_fast {
+        load_early(kernel.function, &mut body, EARLY_LOADS);
+        body = Copier::default().block(kernel.function, &body);
+    }
     let mut body = if is_fast && plan.keeps_group_in_flight(kernel.function, &body) {
         Block::of(for_all_items(kernel.function, body, mapping.jam(mapping.slots())))
     } else {
@@ -134,11 +142,12 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
         kernel.remove_idle_barriers(&mut body);
         coalesce(kernel.function, &mut body, lanes, plan.isa.vector_bytes());
         remove_dead_code(kernel.function, &mut body);
+        guess::guess_consecutive(kernel.function, &mut body);
         if !plan.isa.has_mask_registers() {
             unmask::unmask_local_accesses(kernel.function, &mut body, lanes);
         }
         if is_fast {
-            prefetch_next_group(kernel.function, &mut body, mapping.group.len() as u8 - 1);
+            prefetch_next_group(kernel.function, &mut body, &mapping.group);
         }
     }
     body

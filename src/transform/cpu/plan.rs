@@ -154,8 +154,9 @@ fn vectors_in_flight(work: &Work, isa: Isa, lanes: u32) -> u32 {
     1 << most.min(2000 / work.code_size.max(1)).max(1).ilog2()
 }
 
+/// For a region of a kernel with a stated group.
 fn is_stencil(work: &Work) -> bool {
-    work.accesses.values().any(|&count| count > 3) && work.hottest.is_none()
+    work.accesses.values().any(|&count| count > 4) && work.hottest.is_none()
 }
 
 /// A stencil's rows share loads and what is made of them, but each is one more stream from memory.
@@ -180,17 +181,22 @@ fn chosen_group(kernel: &Kernel, lanes: u32, vectors: u32) -> Vec<u32> {
     let rank = kernel.launch.range.len();
     let mut group = vec![1; rank];
     let width = kernel.function.as_int(kernel.launch.range[rank - 1]);
-    let shares_rows = kernel.options.optimize && is_stencil(&kernel.work);
+    let outer = (0..rank - 1).max_by(|&a, &b| kernel.sharing[a].total_cmp(&kernel.sharing[b]));
+    let sharing_axis = outer.filter(|&axis| kernel.sharing[axis] >= 0.25);
     match width {
         Some(width @ 1..4) if rank > 1 => {
             group[rank - 2..].copy_from_slice(&[lanes * vectors.div_ceil(2), width as u32])
         }
-        Some(width @ 4..64) if rank > 1 => {
+        Some(width @ 4..64)
+            if rank > 1 && (width < 2 * i128::from(lanes) || sharing_axis.is_none()) =>
+        {
             group[rank - 2..].copy_from_slice(&[vectors, width as u32])
         }
         // A narrow group leaves fewer items to the general path.
-        _ if rank > 1 && shares_rows => {
-            group[rank - 2..].copy_from_slice(&[rows_in_flight(&kernel.work), lanes])
+        _ if let Some(axis) = sharing_axis => {
+            let is_in_loop = kernel.work.hottest.is_some();
+            group[axis] = if is_in_loop { vectors.min(4) } else { rows_in_flight(&kernel.work) };
+            group[rank - 1] = lanes * if is_in_loop { vectors / group[axis] } else { 1 };
         }
         _ => group[rank - 1] = lanes * vectors,
     }

@@ -5,12 +5,16 @@ use crate::ir::*;
 
 /// The streams that a core's own prefetcher keeps up with.
 const TRACKED_ROWS: u64 = 8;
+const ITEMS_AHEAD: u32 = 32;
 
-/// `body` is one group's work in worker form, and a thread's groups follow each other along `axis`.
-pub fn prefetch_next_group(function: &mut Function, body: &mut Block, axis: u8) {
-    let group = function.leaf(Leaf::GroupIndex(axis));
+/// `body` is one group's work in worker form, and a thread's groups follow each other along the last
+/// axis.
+pub fn prefetch_next_group(function: &mut Function, body: &mut Block, shape: &[u32]) {
+    let axis = shape.len() - 1;
+    let (group, distance) =
+        (function.leaf(Leaf::GroupIndex(axis as u8)), ITEMS_AHEAD.div_ceil(shape[axis]));
     let mut ahead = Copier::default();
-    ahead.replace(group, function.binary_int(BinaryOp::Add, group, 1));
+    ahead.replace(group, function.binary_int(BinaryOp::Add, group, distance.into()));
     let (mut rows, mut known) = (0, Vec::from_iter(body.captures(function).values));
     let mut with_prefetches = body.clone();
     Prefetcher { function, group, ahead, known: &mut known, rows: &mut rows }

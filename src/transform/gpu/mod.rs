@@ -2,7 +2,6 @@
 
 mod blocks;
 mod cost;
-mod early_loads;
 mod memory;
 mod plan;
 mod rounds;
@@ -13,6 +12,7 @@ use self::blocks::Packing;
 use self::plan::Plan;
 use super::dead_code::remove_dead_code;
 use super::distribute::{Workers, distribute};
+use super::early_loads::load_early;
 use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
 use super::mapping::Mapping;
@@ -56,7 +56,12 @@ fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
     let unrolling = Unrolling { across_barriers: true, plain_rounds: 8 };
     let versions = kernel.versions(
         &grid,
-        Preparation { padded: first.is_padded(), separate_threads: true, unrolling },
+        Preparation {
+            padded: first.is_padded(),
+            has_several_items: first.slots() > 1,
+            separate_threads: true,
+            unrolling,
+        },
     );
     let mut body = in_threads(kernel, plan, versions).join(kernel.function);
     let memory = memory::lay_out(kernel, &mut body, lanes);
@@ -97,11 +102,7 @@ fn in_threads(kernel: &mut Kernel, plan: &Plan, versions: Versions) -> Versions 
             if rounds::merge_rounds(kernel.function, &mut body, slots, is_fast) {
                 body = simplify(kernel.function, kernel.facts, body);
             }
-            early_loads::load_early(
-                kernel.function,
-                &mut body,
-                (EARLY_CELLS / slots).min(16) as usize,
-            );
+            load_early(kernel.function, &mut body, (EARLY_CELLS / slots).min(16) as usize);
         }
         if !is_fast {
             let (mapping, together) = if has_barriers {

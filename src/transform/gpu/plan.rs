@@ -146,8 +146,9 @@ fn natural_run(kernel: &Kernel) -> u32 {
     (RUN_BYTES / global.map(|buffer| buffer.element.align()).min().unwrap_or(4)) as u32
 }
 
-fn is_stencil(Kernel { work, launch, .. }: &Kernel) -> bool {
-    launch.range.len() > 1 && work.accesses.values().any(|&count| count > 3)
+/// Whether neighbouring rows share loads.
+fn is_stencil(kernel: &Kernel) -> bool {
+    kernel.sharing.iter().rev().nth(1).is_some_and(|&share| share >= 0.25)
 }
 
 /// A group of `threads` threads, `across` of them in a row, that each take `rows` rows of `run` items.

@@ -89,6 +89,13 @@ impl Simplifier<'_> {
                 Some(self.make(opposite, Type::Bool))
             }
             Node::Binary(BinaryOp::And | BinaryOp::Or, a, b) if a == b => Some(a),
+            Node::Compare(op, a, b)
+                if op != CompareOp::Below
+                    && function.ty(a) == Type::I64
+                    && function.as_const(b).is_none() =>
+            {
+                self.without_common_terms(op, a, b)
+            }
             Node::Compare(op @ (CompareOp::Eq | CompareOp::Ne), a, b) => {
                 let constant = function.as_int(b)?;
                 let flag = match function.node(a) {
@@ -108,6 +115,21 @@ impl Simplifier<'_> {
             }
             _ => None,
         }
+    }
+
+    fn without_common_terms(&mut self, op: CompareOp, a: Value, b: Value) -> Option<Value> {
+        let [a, b] = [a, b].map(|side| self.facts.exact(self.function, side));
+        let (common, _) = a.partition(|atom, coefficient| b.coefficient(atom) == coefficient);
+        if common.terms.is_empty() {
+            return None;
+        }
+        let sides = [a, b].map(|side| side.minus(&common));
+        let fits =
+            sides.iter().all(|side| self.facts.form_interval(self.function, side).fits(Type::I64));
+        fits.then(|| {
+            let [a, b] = sides.map(|side| side.build(self.function, Type::I64));
+            self.function.compare(op, a, b)
+        })
     }
 
     fn selection(&mut self, condition: Value, a: Value, b: Value) -> Option<Value> {

@@ -65,8 +65,45 @@ impl Simplifier<'_> {
 
     fn sum(&mut self, value: Value) -> Option<Value> {
         let (form, ty) = (Linear::of(self.function, value), self.function.ty(value));
+        let form = self.with_divisions_undone(form).wrapped(ty);
         let most = if ty == Type::I64 { MOST_TERMS } else { 1 };
         (form.terms.len() <= most).then(|| form.build(self.function, ty))
+    }
+
+    /// With `a` in the place of `a / b * b + a % b`, as where a flat index was taken apart.
+    fn with_divisions_undone(&mut self, mut form: Linear) -> Linear {
+        for (rest, scale) in form.terms.clone() {
+            let function = &mut *self.function;
+            let (a, quotient, divisor) = match function.node(rest) {
+                Node::Binary(BinaryOp::Rem, a, b) => (a, function.binary(BinaryOp::Div, a, b), b),
+                Node::Binary(BinaryOp::And, a, mask) => {
+                    let size = function.binary_int(BinaryOp::Add, mask, 1);
+                    let Some(bits @ 1..) =
+                        function.as_int(size).filter(|size| size.count_ones() == 1)
+                    else {
+                        continue;
+                    };
+                    (a, function.binary_int(BinaryOp::Shr, a, bits.ilog2().into()), size)
+                }
+                _ => continue,
+            };
+            let (whole, factor) = match function.as_int(divisor) {
+                Some(factor) => (quotient, factor),
+                None => (
+                    function.binary(BinaryOp::Mul, quotient.min(divisor), quotient.max(divisor)),
+                    1,
+                ),
+            };
+            let is_there = factor.abs() < 1 << 31
+                && form.coefficient(whole) == scale * factor
+                && form.coefficient(rest) == scale;
+            if is_there && self.facts.interval(function, divisor).lo > 0 {
+                form.add_term(whole, -scale * factor);
+                form.add_term(rest, -scale);
+                form = form.plus(scale, &Linear::of(function, a));
+            }
+        }
+        form
     }
 
     /// Multiplies out the indices and the constant of `(row + 1) * width`, so that the rows of

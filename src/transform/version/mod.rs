@@ -48,17 +48,26 @@ pub fn version(
     grid: &Grid,
     unrolling: Unrolling,
 ) -> Versions {
-    let mut sizes = grid.range.clone();
-    sizes
-        .extend(body.captures(function).buffers.iter().flat_map(|&buffer| &function[buffer].shape));
-    let sizes = function
-        .reachable(sizes)
-        .into_iter()
-        .filter(|&size| function.node(size) == Node::Bound)
-        .collect();
+    let buffers = body.captures(function).buffers;
+    let shapes = buffers.iter().flat_map(|&buffer| &function[buffer].shape);
+    let [extents, sizes] = [grid.range.clone(), grid.range.iter().chain(shapes).copied().collect()]
+        .map(|roots| {
+            function
+                .reachable(roots)
+                .into_iter()
+                .filter(|&of| function.node(of) == Node::Bound)
+                .collect()
+        });
     let kernel_start = function.value_count();
-    let mut versioner =
-        Versioner { function, facts, sizes, counters: Vec::new(), unrolling, kernel_start };
+    let mut versioner = Versioner {
+        function,
+        facts,
+        sizes,
+        extents,
+        counters: Vec::new(),
+        unrolling,
+        kernel_start,
+    };
     versioner.code(body)
 }
 
@@ -67,6 +76,8 @@ struct Versioner<'a> {
     facts: &'a mut Facts,
     /// The host's values that measure arrays and ranges, which are expected to be large.
     sizes: FxHashSet<Value>,
+    /// Those that measure the range.
+    extents: FxHashSet<Value>,
     /// The counters of the loops around the code, which grow as the group index does.
     counters: Vec<Value>,
     unrolling: Unrolling,

@@ -185,6 +185,12 @@ impl Wishes<'_, '_> {
             Node::Binary(BinaryOp::Rem, a, b) if self.wraps_around(a, b) => {}
             _ if is_wide && (is_long_division || matches!(node, Node::Convert(_))) => {
                 node.operands().for_each(|operand| self.narrow(operand, is_long_division));
+                if let Node::Binary(_, _, divisor) = node
+                    && self.is_available(divisor)
+                {
+                    let positive = self.exact(divisor).offset(-1);
+                    self.require(positive);
+                }
             }
             _ => {}
         }
@@ -193,7 +199,7 @@ impl Wishes<'_, '_> {
     /// The sign that `form` has for groups far from both ends of the range: what grows with the
     /// group outweighs constants, and sizes outweigh that. Against other values it is 0.
     fn expected_sign(&self, form: &Linear) -> Option<i128> {
-        let Versioner { function, sizes, counters, .. } = &*self.versioner;
+        let Versioner { function, sizes, extents, counters, .. } = &*self.versioner;
         let (mut growth, mut against_size, mut against_other) = (0, false, false);
         let grows = |atom| {
             let is_group = |root| matches!(function.node(root), Node::Leaf(Leaf::GroupIndex(_)));
@@ -214,7 +220,9 @@ impl Wishes<'_, '_> {
             .iter()
             .filter(|term| term.1.signum() == -growth && self.is_available(term.0))
         {
-            let is_size = function.reachable([atom]).iter().any(|root| sizes.contains(root));
+            // What is taken from an index, such as a radius, is small unless it measures the range.
+            let large = if growth > 0 { extents } else { sizes };
+            let is_size = function.reachable([atom]).iter().any(|root| large.contains(root));
             (against_size, against_other) = (against_size || is_size, against_other || !is_size);
         }
         (growth != 0).then_some(if against_size {
