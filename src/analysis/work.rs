@@ -37,6 +37,7 @@ pub struct HotLoop {
     /// The varying values that go from one round to the next.
     pub carried: u64,
     pub is_ragged: bool,
+    pub has_barriers: bool,
 }
 
 impl Work {
@@ -147,7 +148,10 @@ impl Counter<'_> {
                 .count() as u64;
             let code_size =
                 op.blocks().iter().map(|inner| size(self.function, inner, &locals) as u64).sum();
-            self.work.hottest = Some(HotLoop { operations, code_size, carried, is_ragged });
+            let has_barriers =
+                op.blocks().iter().any(|inner| inner.any(&|op| op.meeting().is_some()));
+            self.work.hottest =
+                Some(HotLoop { operations, code_size, carried, is_ragged, has_barriers });
         }
     }
 }

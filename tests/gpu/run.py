@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,12 @@ class Case:
     name: str
     arguments: list[str | Path]
     lines: list[tuple[str, ...]]
+
+    def passes(self) -> bool:
+        start = time.monotonic()
+        fault = self.fault()
+        print(fault or f"{self.name}: ok in {time.monotonic() - start:.1f} s", flush=True)
+        return not fault
 
     def fault(self) -> str | None:
         command = [sys.executable, "-B", *self.arguments]
@@ -116,9 +123,9 @@ def main(filters: list[str]) -> int:
     ]
     cases = [case for case in cases if not filters or any(part in case.name for part in filters)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        faults = [fault for fault in pool.map(Case.fault, cases) if fault]
-    print(*faults, f"{len(cases) - len(faults)} passed, {len(faults)} failed", sep="\n")
-    return int(bool(faults) or not cases)
+        passed = sum(pool.map(Case.passes, cases))
+    print(f"{passed} passed, {len(cases) - passed} failed")
+    return int(passed < len(cases) or not cases)
 
 
 if __name__ == "__main__":

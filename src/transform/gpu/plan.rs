@@ -117,7 +117,9 @@ fn most_items(kernel: &Kernel) -> u32 {
     let work = &kernel.work;
     let for_loop = work.hottest.map_or(u64::MAX, |hot| {
         let registers = if shares_loads(kernel) { 64 } else { 32 };
-        (registers / hot.carried.max(1)).min(256 / hot.code_size.max(1))
+        // Barriers cost far less within one warp.
+        let code = if hot.has_barriers { 2400 } else { 256 };
+        (registers / hot.carried.max(1)).min(code / hot.code_size.max(1))
     });
     let budget = if work.has_barriers {
         4800
