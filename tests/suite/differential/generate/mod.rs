@@ -6,6 +6,7 @@
 mod arrays;
 mod expression;
 mod group;
+mod idioms;
 mod kernel;
 mod pipeline;
 mod statement;

@@ -45,7 +45,8 @@ impl Writer {
         if self.can_meet() && self.chance(45) {
             return self.group_statement();
         }
-        match self.random.u32(..29) {
+        match self.random.u32(..32) {
+            29.. if self.scope.repeats <= 3 && !self.range.is_empty() => self.idiom(),
             26.. if self.scope.repeats <= 3 => self.sweep(),
             0..3 if nests => self.branch(),
             3..7 if nests && self.scope.repeats <= MOST_REPEATS => self.repeat(),

@@ -1,0 +1,97 @@
+//! Ways of walking through arrays that the optimiser has special means for.
+
+use kcc::ir::Type;
+
+use super::{Spread, Writer, tidied};
+
+impl Writer {
+    pub(super) fn idiom(&mut self) {
+        let (sum, ty) = (self.name("sum"), self.number_type());
+        let mut guards = self.inside.clone();
+        guards.push(if self.chance(25) {
+            self.condition(Spread::Varying, 1)
+        } else {
+            "true".into()
+        });
+        let write = self.pick(&[Self::channels, Self::flat_index, Self::strides, Self::stencil]);
+        self.line(format!("var {sum} = {ty}(1);"));
+        self.block(format!("if {}", guards.join(" && ")), |this| {
+            this.scope.control = Spread::Varying;
+            write(this, &sum, ty);
+        });
+        self.know(&sum, ty, Spread::Varying, true);
+    }
+
+    /// The range's sizes and the item's indices.
+    fn sizes_and_indices(&self) -> (Vec<String>, Vec<String>) {
+        self.range.iter().map(|axis| (axis.size.clone(), axis.index.clone())).unzip()
+    }
+
+    fn new_input(&mut self, ty: Type, shape: &str) -> String {
+        let name = self.name("x");
+        self.params.push(format!("@const {name}: {ty}[{shape}]"));
+        name
+    }
+
+    /// Some of the channels of interleaved pixels, read and perhaps updated.
+    fn channels(&mut self, sum: &str, ty: Type) {
+        let ((sizes, own), count) = (self.sizes_and_indices(), self.random.u32(2..=5));
+        let (shape, own) = (format!("{}, {count}", sizes.join(", ")), own.join(", "));
+        let cell = self.pick(&[Type::U8, Type::U8, Type::I8, Type::U16, Type::F16, ty]);
+        let (input, out, is_updated) =
+            (self.new_input(cell, &shape), self.name("out"), self.chance(50));
+        self.params.push(format!("{out}: {ty}[{shape}]"));
+        for channel in
+            (0..count).rev().skip(self.random.usize(..2)).step_by(self.random.usize(1..3))
+        {
+            self.line(format!("{sum} = {sum} * 3 + {ty}(f32({input}[{own}, {channel}]));"));
+            if is_updated {
+                let from = self.random.u32(..count);
+                let value = tidied(ty, &format!("{sum} + {out}[{own}, {from}]"));
+                self.line(format!("{out}[{own}, {channel}] = {value};"));
+            }
+        }
+    }
+
+    /// The last index, taken apart into a row and a column.
+    fn flat_index(&mut self, sum: &str, ty: Type) {
+        let last = self.range[self.range.len() - 1].clone();
+        let (i, input) = (&last.index, self.new_input(ty, &format!("{} + 1", last.size)));
+        let width = self.pick(&["(k + 1)", "(7 * k + 3)", "(k - 7)", "8", "12"]);
+        let (row, column) = (format!("({i} / {width})"), format!("({i} % {width})"));
+        self.line(format!(
+            "{sum} += {input}[{row} * {width} + {column} + 1] * {ty}({column} - {row});"
+        ));
+    }
+
+    /// The items stride through one array together.
+    fn strides(&mut self, sum: &str, ty: Type) {
+        let last = self.range[self.range.len() - 1].clone();
+        let (j, size) = (self.name("j"), format!("{} * 3 + 5", last.size));
+        let start = if self.group.is_empty() || self.chance(50) { &last.index } else { "l" };
+        let step = match self.random.u32(..3) {
+            0 => format!("{} + k", last.size),
+            1 => format!("{} + 1000", self.group_size()),
+            _ => self.group_size().max(256).to_string(),
+        };
+        let input = self.new_input(ty, &size);
+        self.block(format!("for {j} in {start}..{size} step {step}"), |this| {
+            this.line(format!("{sum} = {sum} * 3 + {input}[{j}];"));
+        });
+    }
+
+    /// Many neighbours, with clamped or periodic borders.
+    fn stencil(&mut self, sum: &str, ty: Type) {
+        let (sizes, own) = self.sizes_and_indices();
+        let (input, is_periodic) = (self.new_input(ty, &sizes.join(", ")), self.chance(50));
+        for _ in 0..self.random.u32(3..10) {
+            let moved = own.iter().zip(&sizes).map(|(i, n)| match self.random.i32(-1..=1) {
+                0 => i.clone(),
+                by if is_periodic => format!("({i} + {n} + {by}) % {n}"),
+                by => format!("clamp({i} + {by}, 0, {n} - 1)"),
+            });
+            let indices = moved.collect::<Vec<_>>().join(", ");
+            self.line(format!("{sum} = {sum} * 3 + {input}[{indices}];"));
+        }
+    }
+}
