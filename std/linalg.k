@@ -43,9 +43,9 @@ kernel csr_matvec<T, I>(
 
 // A group of `_SIDE` x `_SIDE` items makes a block of the product, each item `_ROWS` x `_COLS`
 // cells of it in registers, from slices of the factors that are `_DEPTH` deep.
-const _SIDE = 16;
+const _SIDE = 32;
 const _ROWS = 4;
-const _COLS = 4;
+const _COLS = 2;
 const _DEPTH = 32;
 const _HEIGHT = _SIDE * _ROWS;
 const _WIDTH = _SIDE * _COLS;

@@ -25,11 +25,18 @@ impl WideMasks {
         if is_constant || b.lanes(mask) == 1 {
             return b.splat(wide, self.lanes);
         }
-        let floats = b.vector(self.lanes * bits / 32, b.ty(Type::F32));
-        let fenced =
-            b.math("llvm.arithmetic.fence", &[b.op("llvm.bitcast", &[wide]).result(floats)]);
-        b.op("llvm.bitcast", &[fenced]).result(wide.r#type())
+        opaque(b, wide)
     }
+}
+
+/// The same vector, of which LLVM knows nothing.
+pub fn opaque<'c>(b: &Builder<'c>, vector: Val<'c>) -> Val<'c> {
+    let words = b.lanes(vector) * b.width(vector) / 32;
+    if words == 0 {
+        return vector;
+    }
+    let floats = b.op("llvm.bitcast", &[vector]).result(b.vector(words, b.ty(Type::F32)));
+    b.op("llvm.bitcast", &[b.math("llvm.arithmetic.fence", &[floats])]).result(vector.r#type())
 }
 
 /// A mask as bits, however it is held.

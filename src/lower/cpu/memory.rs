@@ -5,6 +5,7 @@ use crate::ir::{Access, AtomicOp, BinaryOp, Node, Type, Value};
 use crate::lower::atomic::Atomic;
 use crate::lower::body::Lowering;
 use crate::lower::builder::{Draft, Val};
+use crate::lower::masks::opaque;
 
 impl<'a, 'c> Tasks<'a, 'c> {
     pub(super) fn load(&mut self, access: &Access, result: Type) -> Val<'c> {
@@ -46,6 +47,9 @@ impl<'a, 'c> Tasks<'a, 'c> {
 
     pub(super) fn store(&mut self, access: &Access, value: Value) {
         let (b, lanes) = (self.b, self.lanes);
+        // LLVM would turn a blend with what is there into a masked store, which is slower.
+        let is_blend = matches!(self.body.function.node(value), Node::Select(..))
+            && self.body.wide_masks.is_some();
         let [index, mask, value] = [access.index, access.mask, value].map(|it| self.value(it));
         if self.goes_by_lane(access, index, mask) {
             self.unless_all_on(access, mask, |this, whole| {
@@ -80,6 +84,7 @@ impl<'a, 'c> Tasks<'a, 'c> {
         }
         let store = || {
             let stored = match access.consecutive {
+                true if is_blend => opaque(b, b.splat(value, lanes)),
                 true => b.splat(value, lanes),
                 false => b.extract(value, b.trailing_zeros(b.mask_bits(mask))),
             };

@@ -63,6 +63,7 @@ impl Plan {
         let work = Work::of(function, body);
         if !self.could_fit_in_registers()
             || !work.has_barriers
+            || body.any(&|op| matches!(op, Op::If(If { versioned: true, .. })))
             || work.code_size * u64::from(self.mapping.slots()) > MOST_CODE
         {
             return false;

@@ -48,7 +48,7 @@ impl Simplifier<'_> {
             (BinaryOp::Shr, Some(count)) if (0..(ty.bits() - 1).into()).contains(&count) => {
                 self.division(a, 1 << count, true)
             }
-            (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, Some(bits @ 1..))
+            (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, Some(bits @ (..0 | 1..)))
                 if let Some(split) = self.by_halves(op, a, bits as i64) =>
             {
                 Some(split)

@@ -87,8 +87,8 @@ impl Wishes<'_, '_> {
     /// A guard in a loop with barriers is left for [`Versioner::barrier_loops`], as is any that
     /// only the last of an unknown number of long steps fails.
     fn enter_loop(&mut self, range: &For, stmt: &Stmt) {
+        let (lo, hi) = (self.exact(range.lo), self.exact(range.hi));
         let Versioner { function, facts, .. } = self.versioner;
-        let (lo, hi) = (facts.exact(function, range.lo), facts.exact(function, range.hi));
         let is_constant = lo.terms.is_empty() && hi.terms.is_empty();
         let step = facts.interval(function, range.step);
         if is_constant || (stmt.any(&|op| gathers_the_group(function, op)) && step.hi > 1) {
@@ -201,8 +201,11 @@ impl Wishes<'_, '_> {
     fn expected_sign(&self, form: &Linear) -> Option<i128> {
         let Versioner { function, sizes, extents, counters, .. } = &*self.versioner;
         let (mut growth, mut against_size, mut against_other) = (0, false, false);
+        // Beside a counter, a limit that depends on the group stands still.
+        let counts = form.atoms().any(|atom| counters.contains(&atom));
         let grows = |atom| {
-            let is_group = |root| matches!(function.node(root), Node::Leaf(Leaf::GroupIndex(_)));
+            let is_group =
+                |root| !counts && matches!(function.node(root), Node::Leaf(Leaf::GroupIndex(_)));
             function
                 .reachable([atom])
                 .iter()
