@@ -60,7 +60,7 @@ impl<'a> Kernel<'a> {
             launch: launch.clone(),
             site,
             work: Work::default(),
-            sharing: vec![0.0; launch.range.len()],
+            sharing: vec![0.0; launch.range.len() - 1],
         };
         if options.optimize {
             kernel.assume_range();

@@ -22,6 +22,7 @@ mod privates;
 mod regions;
 mod registers;
 mod remarks;
+mod rounds;
 mod simplify;
 mod strided;
 mod tallies;

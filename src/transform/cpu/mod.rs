@@ -5,6 +5,7 @@ mod guess;
 mod passes;
 mod plan;
 mod prefetch;
+mod rows;
 mod tasks;
 mod unmask;
 
@@ -23,6 +24,8 @@ use super::place::{Manner, place};
 use super::privates::{move_to_local, private_arrays};
 use super::regions::split_at_barriers;
 use super::remarks::remark_on_gathers;
+use super::rounds::merge_rounds_of;
+use super::simplify::simplify;
 use super::tallies::{Tally, redirect_updates};
 use crate::analysis::layout::pack;
 use crate::analysis::uniformity::Uniformity;
@@ -118,6 +121,11 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
     };
     kernel.remove_idle_barriers(&mut body);
     if kernel.options.optimize && is_fast {
+        let walks_rows = |function: &Function, range: &For| {
+            lanes >= 4 && rows::walks_rows(function, range, mapping.group.len() as u8 - 1)
+        };
+        merge_rounds_of(kernel.function, &mut body, lanes.into(), walks_rows);
+        body = simplify(kernel.function, kernel.facts, body);
         load_early(kernel.function, &mut body, EARLY_LOADS);
         body = Copier::default().block(kernel.function, &body);
     }
@@ -141,6 +149,8 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
         }
         kernel.remove_idle_barriers(&mut body);
         coalesce(kernel.function, &mut body, lanes, plan.isa.vector_bytes());
+        body = Copier::default().block(kernel.function, &body);
+        rows::transpose_rows(kernel.function, &mut body, lanes);
         remove_dead_code(kernel.function, &mut body);
         guess::guess_consecutive(kernel.function, &mut body);
         if !plan.isa.has_mask_registers() {

@@ -1,6 +1,7 @@
 //! Chooses the width of vectors, the shape of groups, and how many vectors are in flight.
 
 use super::passes::active_repeats;
+use super::rows::walks_rows;
 use crate::analysis::samples::Samples;
 use crate::analysis::work::Work;
 use crate::ir::*;
@@ -37,7 +38,14 @@ impl Plan {
             Some(group) if work.uses_subgroups => Mapping::flat(group, lanes, true),
             Some(group) => along_rows(group, lanes),
             None => {
-                let vectors = if optimize { vectors_in_flight(&work, isa, lanes) } else { 1 };
+                let last = kernel.launch.range.len() as u8 - 1;
+                let walks = |op: &Op| matches!(op, Op::For(range) if walks_rows(kernel.function, range, last));
+                // Each lane is then a stream from memory of its own.
+                let is_one_enough = !optimize
+                    || (lanes > 1
+                        && kernel.launch.body.any(&walks)
+                        && kernel.sharing.iter().all(|&share| share < 0.25));
+                let vectors = if is_one_enough { 1 } else { vectors_in_flight(&work, isa, lanes) };
                 along_rows(&chosen_group(kernel, lanes, vectors), lanes)
             }
         };
@@ -155,14 +163,14 @@ fn vectors_in_flight(work: &Work, isa: Isa, lanes: u32) -> u32 {
     1 << most.min(2000 / work.code_size.max(1)).max(1).ilog2()
 }
 
-/// For a region of a kernel with a stated group.
 fn is_stencil(work: &Work) -> bool {
     work.accesses.values().any(|&count| count > 4) && work.hottest.is_none()
 }
 
 /// A stencil's rows share loads and what is made of them, but each is one more stream from memory.
 fn rows_in_flight(work: &Work) -> u32 {
-    let most = if work.code_size > 64 { 8 } else { 4 };
+    let is_cheap_stencil = is_stencil(work) && work.code_size <= 64;
+    let most = if is_cheap_stencil { 4 } else { 8 };
     1 << (1200 / work.code_size.max(1)).clamp(1, most).ilog2()
 }
 

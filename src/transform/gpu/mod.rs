@@ -4,7 +4,6 @@ mod blocks;
 mod cost;
 mod memory;
 mod plan;
-mod rounds;
 mod runs;
 mod tallies;
 
@@ -18,6 +17,7 @@ use super::lanes::tiles::promote_tiles;
 use super::mapping::Mapping;
 use super::narrow::narrow;
 use super::place::{Manner, place};
+use super::rounds::merge_rounds;
 use super::simplify::simplify;
 use super::unroll::Unrolling;
 use super::version::Versions;
@@ -99,7 +99,7 @@ fn in_threads(kernel: &mut Kernel, plan: &Plan, versions: Versions) -> Versions 
     kernel.map_versions(versions, |kernel, mut body, is_fast| {
         let (slots, has_barriers) = (chosen.slots(), body.any(&|op| op.meeting().is_some()));
         if kernel.options.optimize && (is_fast || kernel.work.hottest.is_some()) {
-            if rounds::merge_rounds(kernel.function, &mut body, slots, is_fast) {
+            if merge_rounds(kernel.function, &mut body, slots, is_fast) {
                 body = simplify(kernel.function, kernel.facts, body);
             }
             load_early(kernel.function, &mut body, (EARLY_CELLS / slots).min(16) as usize);

@@ -150,7 +150,7 @@ fn natural_run(kernel: &Kernel) -> u32 {
 
 /// Whether neighbouring rows share loads.
 fn is_stencil(kernel: &Kernel) -> bool {
-    kernel.sharing.iter().rev().nth(1).is_some_and(|&share| share >= 0.25)
+    kernel.sharing.last().is_some_and(|&share| share >= 0.25)
 }
 
 /// A group of `threads` threads, `across` of them in a row, that each take `rows` rows of `run` items.

@@ -27,7 +27,7 @@ pub fn merge_rounds(function: &mut Function, body: &mut Block, slots: u32, may_g
             let is_constant =
                 [range.lo, range.hi].iter().all(|&end| function.as_int(end).is_some());
             let code = size(function, &range.body, &[range.index]);
-            if !(may_grow || is_constant) || code > MOST_CODE || !pays(function, range) {
+            if !(may_grow || is_constant) || !pays(function, range) {
                 continue;
             }
             let is_ragged = uniformity.control(function, &stmt.op).level != Level::Group;
@@ -48,6 +48,33 @@ pub fn merge_rounds(function: &mut Function, body: &mut Block, slots: u32, may_g
     changed
 }
 
+/// Merges `length` rounds of the loops that are `chosen` and that all items take together. Returns
+/// whether anything changed.
+pub fn merge_rounds_of(
+    function: &mut Function,
+    body: &mut Block,
+    length: i64,
+    chosen: impl Fn(&Function, &For) -> bool,
+) -> bool {
+    let (uniformity, mut changed) = (Uniformity::of(function, body), false);
+    body.each_block(&mut |block| {
+        for stmt in &mut block.stmts {
+            if let Op::For(range) = &stmt.op
+                && uniformity.control(function, &stmt.op).level == Level::Group
+                && pays(function, range)
+                && chosen(function, range)
+            {
+                let interleaves = rounds_are_independent(function, range);
+                let parts = Merger { function, range, interleaves, site: stmt.site }
+                    .with_single_rounds(length);
+                stmt.op = inlined(function, parts);
+                changed = true;
+            }
+        }
+    });
+    changed
+}
+
 fn pays(function: &Function, range: &For) -> bool {
     let gains = |op: &Op| match op {
         Op::Load(access) | Op::Store(access, _) => {
@@ -60,6 +87,7 @@ fn pays(function: &Function, range: &For) -> bool {
         && range.guard.is_none()
         && !range.body.any(&|op| !op.blocks().is_empty() || op.meeting().is_some())
         && range.body.any(&gains)
+        && size(function, &range.body, &[range.index]) <= MOST_CODE
 }
 
 /// Whether each statement may run for several rounds before the next statement starts.
