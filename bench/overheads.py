@@ -60,10 +60,24 @@ def compiling(options: argparse.Namespace, scratch: Path) -> None:
 
 
 def launching(options: argparse.Namespace, scratch: Path) -> None:
-    obj, program = scratch / "empty.o", scratch / "launch"
-    tool(options.kcc, HERE / "launch/empty.k", "-o", obj, "-o", scratch / "empty.h")
-    tool("cc", "-O2", HERE / "launch/main.c", obj, "-I", scratch, "-fopenmp", "-lm", "-o", program)
-    subprocess.run([program], check=True)
+    """Times a launch with next to no work from each kind of host."""
+    sources, obj = HERE / "launch", scratch / "empty.o"
+    outputs = [scratch / f"empty.{kind}" for kind in ("o", "h", "rs", "so", "py")]
+    tool(options.kcc, sources / "empty.k", *(word for out in outputs for word in ("-o", out)))
+    os.environ.update(BINDINGS=str(scratch / "empty.rs"), PYTHONPATH=str(scratch))
+    c, rust = scratch / "c", scratch / "rust"
+    tool("cc", "-O2", sources / "main.c", obj, "-I", scratch, "-fopenmp", "-lm", "-o", c)
+    tool(options.kcc, sources / "empty.k", "-o", scratch / "libempty.a")
+    linking = ["-L", str(scratch), "-l", "static=empty"]
+    tool("rustc", "-O", "--edition=2024", sources / "main.rs", *linking, "-o", rust)
+    hosts: dict[str, list[str | Path]] = {
+        "C": [c],
+        "Rust": [rust],
+        "Python": [sys.executable, sources / "main.py"],
+    }
+    for host, command in hosts.items():
+        print(host, flush=True)
+        subprocess.run(command, check=True)
 
 
 def main() -> None:
