@@ -132,7 +132,12 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
             Op::Prefetch { access, write } => self.prefetch(access, *write),
             Op::Check { ok, mask, failure } => {
                 let failing = self.failing(*ok, *mask);
-                b.return_if(b.any_lane(failing), || {
+                let (is_ok, is_on) = (self.value(*ok), self.value(*mask));
+                let fails = match b.lanes(is_ok) {
+                    1 => b.and(b.not(is_ok), b.any_lane(is_on)),
+                    _ => b.any_lane(failing),
+                };
+                b.return_if(fails, || {
                     let lane = b.trailing_zeros(b.mask_bits(failing));
                     let format = self.scoped(|this| {
                         Format::failure(this, stmt.site, &failure.message, Some(lane))

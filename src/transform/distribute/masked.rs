@@ -82,12 +82,20 @@ impl Distributor<'_> {
         let running = self.bind_like(masks);
 
         let mut head = self.stmts(&repeat.head.stmts, &running);
-        let conditions = self.column(repeat.condition());
+        // What ends the loop for all items at once needs no place in their masks.
+        let is_common = |part: &Value| {
+            self.workers != Workers::Threads && !self.uniformity.varies(self.function, *part)
+        };
+        let (common, own): (Vec<_>, Vec<_>) =
+            self.function.conjuncts(repeat.condition()).into_iter().partition(is_common);
+        let [common, own] = [common, own].map(|parts| self.function.all(parts));
+        let conditions = self.column(own);
         let continuing = self.both(&running, &conditions);
         let exits = self.columns(repeat.exits()).concat();
         let earlier_exits = self.bind_like(&exits);
         let exits = self.blend(&running, &exits, &earlier_exits);
-        let goes_on = self.any(&continuing, &mut head);
+        let (is_busy, common) = (self.any(&continuing, &mut head), self.column(common)[0]);
+        let goes_on = self.function.and(common, is_busy);
 
         let body = self.stmts(&repeat.body.stmts, &continuing);
         let next = self.spread(&repeat.body.yields, &widths);
