@@ -194,13 +194,7 @@ fn updated(function: &mut Function, op: AtomicOp, old: Value, operands: &[Value]
             let matches = function.compare(CompareOp::Eq, found, expected);
             return Some(function.select(matches, operands[1], old));
         }
-        AtomicOp::Add => BinaryOp::Add,
-        AtomicOp::Sub => BinaryOp::Sub,
-        AtomicOp::Min => BinaryOp::Min,
-        AtomicOp::Max => BinaryOp::Max,
-        AtomicOp::And => BinaryOp::And,
-        AtomicOp::Or => BinaryOp::Or,
-        AtomicOp::Xor => BinaryOp::Xor,
+        _ => op.as_binary()?,
     };
     Some(function.binary(op, old, operands[0]))
 }

@@ -102,8 +102,15 @@ impl Plan {
         if work.uses_subgroups || candidates.is_empty() {
             candidates = vec![Mapping::flat(&group, lanes, work.uses_subgroups)];
         }
-        let least_items = WARPS_TO_FILL * i64::from(WARP * candidates[0].slots())
-            / if shares_loads(kernel) { 8 } else { 1 };
+        let filling = WARPS_TO_FILL * i64::from(WARP * candidates[0].slots());
+        let least_items = match work.hottest {
+            _ if shares_loads(kernel) || is_stencil(kernel) && work.hottest.is_some() => {
+                filling / 8
+            }
+            // Long threads gain little, and lose much if some multiprocessors get a block more.
+            Some(hot) if !hot.has_barriers => filling * 4,
+            _ => filling,
+        };
         Some(Plan {
             candidates,
             general_jam: if work.hottest.is_some() { most } else { 1 },

@@ -49,6 +49,14 @@ pub struct Bounds {
     choices: BTreeMap<Atom, [Polynomial; 2]>,
     /// `(index, size)` where `0 <= index < size` holds once `index` has wrapped.
     windows: BTreeSet<(Polynomial, Polynomial)>,
+    counters: BTreeMap<Atom, Counter>,
+}
+
+/// A loop's counter is exactly `start` and some whole steps.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Counter {
+    pub start: Polynomial,
+    pub step: Polynomial,
 }
 
 impl Bounds {
@@ -100,6 +108,16 @@ impl Bounds {
 
     pub fn assume_window(&mut self, index: Polynomial, size: Polynomial) {
         self.windows.insert((index, size));
+    }
+
+    pub fn assume_counter(&mut self, atom: Atom, counter: Counter) {
+        self.counters.insert(atom, counter);
+    }
+
+    /// If `of` is a counter and a fixed offset, those two.
+    pub fn as_counter(&self, of: &Polynomial) -> Option<(&Counter, Polynomial)> {
+        let (atom, offset) = (of.atoms().max()?, of.fixed_part());
+        (of - &offset == atom.into()).then_some((self.counters.get(&atom)?, offset))
     }
 
     pub fn not_negative(&self, of: &Polynomial) -> bool {
@@ -174,6 +192,10 @@ impl Bounds {
             if let Some(options) = self.choices.get(&atom) {
                 open.extend(options.iter().flat_map(Polynomial::atoms));
                 kept.choices.insert(atom, options.clone());
+            }
+            if let Some(counter) = self.counters.get(&atom) {
+                open.extend(counter.start.atoms().chain(counter.step.atoms()));
+                kept.counters.insert(atom, counter.clone());
             }
             for window in self.windows.iter().filter(|(of, _)| of.atoms().max() == Some(atom)) {
                 open.extend(window.1.atoms());

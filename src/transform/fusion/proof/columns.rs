@@ -52,6 +52,7 @@ impl<'a> Columns<'a> {
         for size in &touches[0].shape {
             sizes.extend(sizes.last().and_then(|outer| outer.times(size)));
         }
+        sizes.extend(touches[0].item_count.clone());
         let mut columns = Columns { touches, columns: Vec::new() };
         columns.split(columns.whole_indices(), &sizes, MOST_SPLITS);
         columns
@@ -82,8 +83,12 @@ impl<'a> Columns<'a> {
         let item = &self.touches[0].item;
         let mut pinned: BTreeSet<_> =
             item.iter().copied().filter(|&index| self.has_one_value(index)).collect();
-        let shared: Vec<_> =
-            self.columns.iter().filter_map(|column| shared_digit(column)).collect();
+        let mut implied = Columns { touches: self.touches, columns: Vec::new() };
+        for starts in self.columns.iter().filter_map(|column| self.starts_of_strides(column)) {
+            implied.split(starts, &[], MOST_SPLITS);
+        }
+        let columns = self.columns.iter().chain(&implied.columns);
+        let shared: Vec<_> = columns.filter_map(|column| shared_digit(column)).collect();
         while let Some(index) = shared.iter().find_map(|digit| pinned_by(digit, &pinned)) {
             pinned.insert(index);
         }
@@ -91,6 +96,33 @@ impl<'a> Columns<'a> {
             let mut names = item.iter().filter(|&&index| owner.is_named_by(index)).peekable();
             names.peek().is_some() && names.all(|index| pinned.contains(index))
         })
+    }
+
+    /// Counters with one step, which start less than a step apart, meet only if they start together.
+    fn starts_of_strides(&self, column: &Column) -> Option<Column> {
+        let (first, offset) = self.touches[0].bounds.as_counter(&column[0])?;
+        let start = |(digit, touch): (&Polynomial, &&Touch)| {
+            let (own, own_offset) = touch.bounds.as_counter(digit)?;
+            let start = &own.start - &first.start.fixed_part();
+            let is_in_first_step = touch.bounds.not_negative(&start)
+                && touch.bounds.not_negative(&(&(&own.step - &start) + -1));
+            (own.step == first.step
+                && own.step.is_fixed()
+                && own_offset == offset
+                && is_in_first_step)
+                .then_some(start)
+        };
+        column.iter().zip(self.touches).map(start).collect()
+    }
+
+    /// The digits, with each counter at its start: those suggest how the column may split.
+    fn at_starts(&self, column: &Column) -> Column {
+        let at_start = |(digit, touch): (&Polynomial, &&Touch)| match touch.bounds.as_counter(digit)
+        {
+            Some((counter, offset)) => &counter.start + &offset,
+            None => digit.clone(),
+        };
+        column.iter().zip(self.touches).map(at_start).collect()
     }
 
     fn has_one_value(&self, index: Atom) -> bool {
@@ -129,7 +161,7 @@ impl<'a> Columns<'a> {
             || shared_digit(&column).and_then(|digit| pinned_by(digit, &BTreeSet::new())).is_some();
         if depth > 0 && !is_plain {
             let bases = bases(&column);
-            for radix in self.radices(&column) {
+            for radix in self.radices(&self.at_starts(&column)) {
                 let exact =
                     sizes.iter().map(|size| size.divide(&radix)).filter(|(_, rest)| rest.is_zero());
                 let counts: Vec<_> = exact.map(|(count, _)| count).collect();
@@ -171,11 +203,12 @@ impl<'a> Columns<'a> {
         let digits: Vec<_> = column.iter().map(|digit| digit - base).collect();
         let quotients: Vec<_> = digits.iter().map(|digit| digit.divide(radix).0).collect();
         // An index that hides its quotient, as a clamp does, may still have that of another.
-        let evident = quotients.iter().find(|quotient| {
+        let mut suggested = self.at_starts(&digits).into_iter().map(|digit| digit.divide(radix).0);
+        let evident = suggested.find(|quotient| {
             !quotient.is_fixed() && quotient.atoms().all(|atom| atom.role != Role::Varying)
         });
         let split = |((digit, own), touch): ((&Polynomial, &Polynomial), &&Touch)| {
-            [own.clone(), own + -1].into_iter().chain(evident.cloned()).find_map(|quotient| {
+            [own.clone(), own + -1].into_iter().chain(evident.clone()).find_map(|quotient| {
                 let whole = quotient.times(radix)?;
                 let (rest, bounds) = (digit - &whole, &touch.bounds);
                 let is_small = |of: &Polynomial| {

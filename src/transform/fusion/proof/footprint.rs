@@ -33,6 +33,7 @@ pub struct Touch {
     pub(super) shape: Vec<Polynomial>,
     /// The atoms that together say which item this is.
     pub(super) item: Vec<Atom>,
+    pub(super) item_count: Option<Polynomial>,
     pub(super) bounds: Bounds,
 }
 
@@ -73,6 +74,7 @@ pub fn touches(function: &mut Function, facts: Facts, body: &Block) -> Vec<Touch
             site: stmt.site,
             follows_barrier,
             precedes_barrier: barriers.peek().is_some(),
+            item_count: facts.item_count(function),
             bounds: facts.bounds.about(atoms.chain(item.iter().copied())),
             index,
             shape,

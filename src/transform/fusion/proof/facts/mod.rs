@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bounds::Bounds;
+use super::bounds::{Bounds, Counter};
 use super::polynomial::{Atom, Polynomial, Role};
 use crate::ir::*;
 
@@ -30,6 +30,7 @@ struct Kernel {
     defined: FxHashSet<Value>,
     /// The atoms that together say which item this is.
     indices: Vec<Atom>,
+    range: Vec<Value>,
 }
 
 impl Facts {
@@ -40,6 +41,13 @@ impl Facts {
 
     pub(super) fn item_indices(&self) -> &[Atom] {
         self.kernel.as_ref().map_or(&[], |kernel| &kernel.indices)
+    }
+
+    /// How many items the launch has.
+    pub(super) fn item_count(&mut self, function: &mut Function) -> Option<Polynomial> {
+        let kernel = self.kernel.clone()?;
+        let mut sizes = kernel.range.iter().map(|&size| self.polynomial(function, size));
+        sizes.try_fold(Polynomial::from(1), |count, size| count.times(&size))
     }
 
     /// The facts for an item in `range` that runs `body`.
@@ -69,7 +77,12 @@ impl Facts {
                 None => index(Role::Item(axis), Leaf::GlobalIndex(axis), LARGEST_SIZE),
             }
         }
-        facts.kernel = Some(Rc::new(Kernel { group: group.map(Vec::from), defined, indices }));
+        facts.kernel = Some(Rc::new(Kernel {
+            group: group.map(Vec::from),
+            defined,
+            indices,
+            range: range.to_vec(),
+        }));
         for (axis, &size) in (0..).zip(range) {
             let index = function.leaf(Leaf::GlobalIndex(axis));
             facts.assume_size(function, size);
@@ -88,7 +101,12 @@ impl Facts {
             Op::If(branch) => facts.assume(function, branch.condition, position == 0),
             Op::While(repeat) if position == 1 => facts.assume(function, repeat.condition(), true),
             &Op::For(For { index, lo, hi, step, .. }) => {
-                let step = facts.exact(function, step).map(|step| facts.bounds.interval(&step));
+                let [start, step] = [lo, step].map(|bound| facts.exact(function, bound));
+                if let Some((start, step)) = start.zip(step.clone()) {
+                    let atom = facts.atom(function, index);
+                    facts.bounds.assume_counter(atom, Counter { start, step });
+                }
+                let step = step.map(|step| facts.bounds.interval(&step));
                 if step.is_some_and(|step| step.lo > 0) {
                     facts.assume_order(function, lo, index, 0);
                     facts.assume_order(function, index, hi, 1);
