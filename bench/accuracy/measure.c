@@ -96,15 +96,23 @@ static void require_success(int status) {
     exit(1);
 }
 
+// The ulp of `value` if it is normal, and else 0.
+static double normal_ulp(float value) {
+    union { float value; uint32_t bits; } power = {value};
+    power.bits &= 0x7f800000;
+    return isinf(power.value) ? 0 : (double)power.value * FLT_EPSILON;
+}
+
 static Worst measure_singles(const Function *f, const Arguments *at, int n, Worst worst) {
     float x[BATCH], y[BATCH], got[BATCH];
     for (int i = 0; i < BATCH; i++) x[i] = (float)at[i].x, y[i] = (float)at[i].y;
     require_success(functions_singles(got, x, y, (int32_t)(f - FUNCTIONS), n));
     for (int i = 0; i < n; i++) {
         double exact = f->unary ? f->unary(x[i]) : f->binary(x[i], y[i]);
-        // Most results are the nearest float, and sparing them the slow measure halves the time.
+        // Few results come near the worst, and sparing the others the slow measure saves hours.
         bool nearest = got[i] == (float)exact && !signbit(got[i]) == !signbit(exact);
         if ((nearest && worst.error > 0.5) || (isnan(got[i]) && isnan(exact))) continue;
+        if (fabs(got[i] - exact) < worst.error * normal_ulp((float)(exact * (1 - FLT_EPSILON)))) continue;
         double error = ulp_error(&F32, got[i], exact, least_size(f, x[i]));
         worst = worse(worst, (Worst){error, {x[i], y[i]}});
     }
