@@ -59,6 +59,14 @@ pub struct Modules {
 }
 
 impl Module {
+    /// What the `export` of this name is an instance of.
+    pub fn exported_as(&self, export: &str) -> Option<&str> {
+        self.items.iter().find_map(|item| match &item.kind {
+            ItemKind::Export { name, target, .. } if name.text == export => Some(&*target.text),
+            _ => None,
+        })
+    }
+
     fn parse(
         sources: &Sources,
         file: FileId,

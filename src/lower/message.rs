@@ -82,7 +82,7 @@ impl<'c> Format<'c> {
     }
 }
 
-/// A format that shows `text`. A zero byte would end it, so that is spelled out.
+/// A format that shows `text`.
 pub fn literal(text: &str) -> String {
-    text.replace('%', "%%").replace('\0', "\\0")
+    text.replace('%', "%%")
 }

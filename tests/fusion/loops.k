@@ -65,3 +65,27 @@ pipeline three_dimensions(a: i64[z], @const x: i64[m, n, k]) {
     flattened(a, m, n, k);
     flattened(a, m, n, k);
 }
+
+kernel in_runs(a: i64[n], length: i64) over (ceil_div(n, length)) {
+    for j in 0..length {
+        let at = @index(global) * length + j;
+        if at < n { a[at] = 3 * a[at] + 1; }
+    }
+}
+
+/// launches 1
+pipeline runs_of_any_length(a: i64[n], @const x: i64[m]) {
+    in_runs(a, m + 1);
+    in_runs(a, m + 1);
+}
+
+@workgroup(4)
+kernel in_rows(a: i64[rows, cols]) over groups(rows) {
+    forall j in 0..cols { flat(a)[@index(group) * cols + j] += j; }
+}
+
+/// launches 1
+pipeline rows_of_groups(a: i64[rows, cols]) {
+    in_rows(a);
+    in_rows(a);
+}

@@ -95,3 +95,12 @@ pipeline certain_failure_in_a_loop() {
     var out: i64[4];
     give_up(out, 20);
 }
+
+kernel shared_out(n: i64, parts: i64) over (n / parts) {}
+
+//~ FAILS a_range_divides_by_zero ARITHMETIC
+@test
+pipeline a_range_divides_by_zero() {
+    var zero: i64[1];
+    shared_out(4, zero[0]);
+}

@@ -13,3 +13,9 @@ pipeline kernels_and_hosts() {
     speak(77, 0.25);
     @print("100%s \"quoted\" {}", min_of::<i64>());
 }
+
+//~ PRINTS a zero byte is \0 everywhere
+@test
+pipeline a_zero_byte() {
+    @print("a zero byte is \0 everywhere");
+}

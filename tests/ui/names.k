@@ -31,3 +31,10 @@ kernel k(out: i64[n], span: Span) over (n) {
     let z = ComplexF32(1, 2); //~ E0201
     let (p, p) = (1, 2); //~ E0203
 }
+
+kernel clear<T>(out: T[n]) over (n) { out[@index(global)] = 0; }
+export clear_words = clear::<u32>;
+
+pipeline launches_an_export(out: u32[n]) {
+    clear_words(out); //~ E0201
+}

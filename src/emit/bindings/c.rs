@@ -125,8 +125,11 @@ impl<'a> Header<'a> {
     fn structure(&self, position: usize) -> String {
         let layout = &self.interface.structs[position].1;
         let tag = format!("kcc_{}_{:016x}", layout.name.trim_matches('_'), fingerprint(layout));
+        // C99 allows a typedef only once, and the headers for two targets both have it.
+        let (name, docs) = (&self.typedefs[position], comment(&layout.docs));
+        let once = format!("KCC_TYPEDEF_{:016X}_{name}", fingerprint(layout));
         let typedef =
-            format!("{}typedef struct {tag} {};\n", comment(&layout.docs), self.typedefs[position]);
+            format!("#ifndef {once}\n#define {once}\n{docs}typedef struct {tag} {name};\n#endif\n");
         // C has no empty structs: such a type stays incomplete, and such a field is left out.
         if layout.bytes == 0 {
             return typedef;

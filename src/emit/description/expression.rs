@@ -78,6 +78,13 @@ impl<'a> Expressions<'a> {
     fn binary(&self, op: BinaryOp, a: Value, b: Value) -> Option<Text> {
         let (left, right) = (self.text(a)?, self.text(b)?);
         let bits = self.function.ty(a).bits();
+        // The text is of exact numbers, so it cannot say what wraps at everyday sizes.
+        let is_unsigned = !self.function.ty(a).is_signed();
+        if matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::Shl) && bits < 32
+            || op == BinaryOp::Sub && (bits < 32 || bits == 32 && is_unsigned)
+        {
+            return None;
+        }
         let power = |count: i128| Text::integer(1 << count.rem_euclid(bits.into()));
         Some(match (op, self.function.as_int(b)) {
             (BinaryOp::Add, Some(constant @ ..0)) => left.infix('-', Text::integer(-constant)),

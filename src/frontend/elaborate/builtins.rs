@@ -172,8 +172,12 @@ impl<'a> Elaborator<'a> {
         };
         let from = self.type_of(value);
         if from.bits() != to.bits() {
-            let title =
-                format!("`bitcast` keeps the bits, but `{from}` and `{to}` differ in width");
+            let title = match [from, to].contains(&Type::Bool) {
+                true => "`bitcast` is for numbers, and `bool` is none".to_owned(),
+                false => {
+                    format!("`bitcast` keeps the bits, but `{from}` and `{to}` differ in width")
+                }
+            };
             let error = Diagnostic::error(codes::BAD_OPERAND, title)
                 .label(operand.span, format!("this has {}", counted(from.bits() as usize, "bit")));
             return self.fail(error.help(format!("to convert the value, write `{to}(...)`")));

@@ -222,8 +222,7 @@ impl<'a> Elaborator<'a> {
         let ty = self.type_of(divisor);
         let zero = self.ir().zero(ty);
         let ok = self.ir().compare(CompareOp::Ne, divisor, zero);
-        let status = if self.frame().sizing { Status::BadArgument } else { Status::Arithmetic };
-        self.check(ok, status, "division by zero", &[]);
+        self.check(ok, Status::Arithmetic, "division by zero", &[]);
     }
 
     fn float_remainder(&mut self, a: Value, b: Value, span: Span) -> Outcome<Value> {

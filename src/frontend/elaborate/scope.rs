@@ -250,6 +250,9 @@ impl<'a> Elaborator<'a> {
                 .note("`use` does not bring in names that start with `_`"),
             // Searching every name for every mistake would take the square of the program's size.
             None if self.diagnostics.len() > 100 => error,
+            None if let Some(target) = module.exported_as(&name.text) => {
+                error.help(format!("`{}` is a name for hosts; here, write `{target}`", name.text))
+            }
             None if let Some(ended) = scope.ended.iter().rfind(|it| it.text == name.text) => error
                 .label(ended.span, "this one ends with its block")
                 .help("declare it before that block, with `var`"),

@@ -94,7 +94,8 @@ pub fn string(text: &str, span: Span) -> Result<String, Box<Diagnostic>> {
             );
         }
     }
-    Ok(value)
+    // Strings reach C, where a zero byte would end them.
+    Ok(value.replace('\0', "\\0"))
 }
 
 fn escape(rest: &mut Chars) -> Option<char> {

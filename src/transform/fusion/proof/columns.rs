@@ -52,7 +52,7 @@ impl<'a> Columns<'a> {
         for size in &touches[0].shape {
             sizes.extend(sizes.last().and_then(|outer| outer.times(size)));
         }
-        sizes.extend(touches[0].item_count.clone());
+        sizes.extend(touches[0].range_products.clone());
         let mut columns = Columns { touches, columns: Vec::new() };
         columns.split(columns.whole_indices(), &sizes, MOST_SPLITS);
         columns

@@ -33,7 +33,7 @@ pub struct Touch {
     pub(super) shape: Vec<Polynomial>,
     /// The atoms that together say which item this is.
     pub(super) item: Vec<Atom>,
-    pub(super) item_count: Option<Polynomial>,
+    pub(super) range_products: Vec<Polynomial>,
     pub(super) bounds: Bounds,
 }
 
@@ -74,7 +74,7 @@ pub fn touches(function: &mut Function, facts: Facts, body: &Block) -> Vec<Touch
             site: stmt.site,
             follows_barrier,
             precedes_barrier: barriers.peek().is_some(),
-            item_count: facts.item_count(function),
+            range_products: facts.range_products(function),
             bounds: facts.bounds.about(atoms.chain(item.iter().copied())),
             index,
             shape,

@@ -38,7 +38,11 @@ impl Facts {
     }
 
     /// The exact polynomial and an upper bound of a value that is not negative.
-    fn natural(&mut self, function: &mut Function, value: Value) -> Option<(Polynomial, i128)> {
+    pub(super) fn natural(
+        &mut self,
+        function: &mut Function,
+        value: Value,
+    ) -> Option<(Polynomial, i128)> {
         let form = self.expand_exactly(function, value)?;
         let most = self.bounds.interval(&form).hi;
         self.bounds.not_negative(&form).then_some((form, most.max(0)))

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::bounds::{Bounds, Counter};
 use super::polynomial::{Atom, Polynomial, Role};
 use crate::ir::*;
+use crate::transform::fusion::frame::group_start;
 
 /// No machine holds an array of more cells, or finishes a launch of more items.
 const LARGEST_SIZE: i64 = 1 << 50;
@@ -43,11 +44,27 @@ impl Facts {
         self.kernel.as_ref().map_or(&[], |kernel| &kernel.indices)
     }
 
-    /// How many items the launch has.
-    pub(super) fn item_count(&mut self, function: &mut Function) -> Option<Polynomial> {
-        let kernel = self.kernel.clone()?;
-        let mut sizes = kernel.range.iter().map(|&size| self.polynomial(function, size));
-        sizes.try_fold(Polynomial::from(1), |count, size| count.times(&size))
+    /// Products that cannot have overflowed: the number of the launch's items, and `a / b * b`
+    /// where its range divides a size `a`.
+    pub(super) fn range_products(&mut self, function: &mut Function) -> Vec<Polynomial> {
+        let range = self.kernel.as_ref().map_or(Vec::new(), |kernel| kernel.range.clone());
+        let mut sizes = range.iter().map(|&size| self.polynomial(function, size));
+        let items = sizes.try_fold(Polynomial::from(1), |count, size| count.times(&size));
+        let mut products = Vec::from_iter(items);
+        for quotient in function.reachable(range) {
+            let (a, b) = match function.node(quotient) {
+                Node::Binary(BinaryOp::Div, a, b) => (a, b),
+                _ if let Some(operands) = function.as_ceil_div(quotient) => operands,
+                _ => continue,
+            };
+            let is_size =
+                self.natural(function, a).is_some_and(|(_, most)| most <= RANGE_LIMIT.into());
+            if is_size && function.ty(a) == Type::I64 {
+                let [quotient, b] = [quotient, b].map(|of| self.polynomial(function, of));
+                products.extend(quotient.times(&b));
+            }
+        }
+        products
     }
 
     /// The facts for an item in `range` that runs `body`.
@@ -87,6 +104,10 @@ impl Facts {
             let index = function.leaf(Leaf::GlobalIndex(axis));
             facts.assume_size(function, size);
             facts.assume_order(function, index, size, 1);
+            if let Some(group) = group {
+                let start = group_start(function, axis, group);
+                facts.assume_order(function, start, size, 1);
+            }
         }
         facts
     }
