@@ -11,8 +11,9 @@ use crate::ir::*;
 
 /// The largest body that is worth having twice.
 const MOST_CODE: usize = 400;
-/// The common rounds stay within this of zero, so that counting them cannot wrap.
-const REACH: i64 = 1 << 61;
+/// Rounds are counted only between this and [`RANGE_LIMIT`], where that cannot wrap.
+const LOWEST: i64 = -(1 << 60);
+const LONGEST_STEP: i64 = 1 << 60;
 
 /// Returns whether anything changed. The result is to be simplified.
 pub fn split_strided_loops(function: &mut Function, facts: &mut Facts, body: &mut Block) -> bool {
@@ -23,7 +24,7 @@ pub fn split_strided_loops(function: &mut Function, facts: &mut Facts, body: &mu
             let Op::For(range) = &stmt.op else { continue };
             let Some(start) = common_start(function, facts, &uniformity, range) else { continue };
             function.site = stmt.site;
-            let both = split(function, range, start, stmt.site);
+            let both = split(function, facts, range, start, stmt.site);
             stmt.op = inlined(function, both);
             changed = true;
         }
@@ -51,19 +52,29 @@ fn common_start(
     is_strided.then(|| (common.build(function, Type::I64), spread.hi as i64))
 }
 
-fn split(function: &mut Function, range: &For, (base, spread): (Value, i64), site: Site) -> Block {
+fn split(
+    function: &mut Function,
+    facts: &mut Facts,
+    range: &For,
+    (base, spread): (Value, i64),
+    site: Site,
+) -> Block {
     use BinaryOp::*;
-    let [zero, one, lowest, highest] = [0, 1, -REACH, REACH].map(|number| function.int(number));
-    let limit = function.binary(Min, range.hi, highest);
-    let conditions = [(lowest, base), (base, limit), (one, range.step), (range.step, highest)]
-        .map(|(less, more)| function.compare(CompareOp::Le, less, more));
-    let (is_tame, distance) = (function.all(conditions), function.binary(Sub, limit, base));
+    let [zero, one, lowest, highest, longest] =
+        [0, 1, LOWEST, RANGE_LIMIT, LONGEST_STEP].map(|number| function.int(number));
+    let orders = [[lowest, base, highest], [lowest, range.hi, highest], [one, range.step, longest]];
+    let pairs = orders.iter().flat_map(|order| order.windows(2));
+    let conditions =
+        Vec::from_iter(pairs.map(|pair| function.compare(CompareOp::Le, pair[0], pair[1])));
+    let is_one_left = function.as_const(range.step).is_some()
+        && conditions.iter().all(|&condition| facts.decide(function, condition) == Some(true));
+    let (is_tame, distance) = (function.all(conditions), function.binary(Sub, range.hi, base));
     // The last item's rounds, rounded up.
-    let distance = function.binary(Add, distance, range.step);
-    let distance = function.binary_int(Sub, distance, spread + 1);
-    let distance = function.binary(Max, distance, zero);
-    let distance = function.select(is_tame, distance, zero);
-    let rounds = function.binary(Div, distance, range.step);
+    let padded = function.binary(Add, distance, range.step);
+    let padded = function.binary_int(Sub, padded, spread + 1);
+    let padded = function.binary(Max, padded, zero);
+    let padded = function.select(is_tame, padded, zero);
+    let rounds = function.binary(Div, padded, range.step);
     let index_at = |function: &mut Function, round| {
         let travelled = function.binary(Mul, round, range.step);
         function.binary(Add, range.lo, travelled)
@@ -78,8 +89,34 @@ fn split(function: &mut Function, range: &For, (base, spread): (Value, i64), sit
     function.site = site;
     let common = Op::For(For { params, inits: range.inits.clone(), ..counted });
     let common = function.stmt(common, &types);
-    let rest =
-        For { lo: index_at(function, rounds), inits: common.results.clone(), ..range.clone() };
-    let rest = function.stmt(Op::For(rest), &types);
+    let (next, carried) = (index_at(function, rounds), common.results.clone());
+    let rest = if is_one_left {
+        let mut copier = Copier::default();
+        copier.replace(range.index, next);
+        copier.replace_all(&range.params, &carried);
+        // In small numbers, so that a vector of them has as many lanes as one of data.
+        let travelled = function.binary(Mul, rounds, range.step);
+        let [own, left] =
+            [(range.lo, base), (distance, travelled)].map(|(a, b)| function.binary(Sub, a, b));
+        let left = function.binary(Min, left, range.step);
+        let left = function.binary(Max, left, zero);
+        let under = |function: &mut Function, less, then| {
+            let condition = function.compare(CompareOp::Lt, less, left);
+            Op::If(If {
+                condition,
+                then,
+                otherwise: Block::yielding(carried.clone()),
+                versioned: false,
+            })
+        };
+        let round = copier.block(function, &range.body);
+        let round = under(function, own, round);
+        let round = function.stmt(round, &types);
+        under(function, zero, Block { yields: round.results.clone(), stmts: vec![round] })
+    } else {
+        Op::For(For { lo: next, inits: carried, ..range.clone() })
+    };
+    function.site = site;
+    let rest = function.stmt(rest, &types);
     Block { yields: rest.results.clone(), stmts: vec![common, rest] }
 }
