@@ -14,6 +14,9 @@ use crate::transform::unroll::Unrolling;
 const MOST_SLOTS: u32 = 32;
 const MOST_CODE: u64 = 16_000;
 
+/// The share of common loads that pays for going through several rows at once.
+const WORTH_SHARING: f64 = 1.0 / 3.0;
+
 pub struct Plan {
     pub mapping: Mapping,
     pub isa: Isa,
@@ -44,7 +47,7 @@ impl Plan {
                 let is_one_enough = !optimize
                     || (lanes > 1
                         && kernel.launch.body.any(&walks)
-                        && kernel.sharing.iter().all(|&share| share < 0.25));
+                        && kernel.sharing.iter().all(|&share| share < WORTH_SHARING));
                 let vectors = if is_one_enough { 1 } else { vectors_in_flight(&work, isa, lanes) };
                 along_rows(&chosen_group(kernel, lanes, vectors), lanes)
             }
@@ -191,7 +194,7 @@ fn chosen_group(kernel: &Kernel, lanes: u32, vectors: u32) -> Vec<u32> {
     let mut group = vec![1; rank];
     let width = kernel.function.as_int(kernel.launch.range[rank - 1]);
     let outer = (0..rank - 1).max_by(|&a, &b| kernel.sharing[a].total_cmp(&kernel.sharing[b]));
-    let sharing_axis = outer.filter(|&axis| kernel.sharing[axis] >= 0.25);
+    let sharing_axis = outer.filter(|&axis| kernel.sharing[axis] >= WORTH_SHARING);
     match width {
         Some(width @ 1..4) if rank > 1 => {
             group[rank - 2..].copy_from_slice(&[lanes * vectors.div_ceil(2), width as u32])

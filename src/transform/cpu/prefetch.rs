@@ -4,7 +4,7 @@ use crate::analysis::linear::Linear;
 use crate::ir::*;
 
 /// The streams that a core's own prefetcher keeps up with.
-const TRACKED_ROWS: u64 = 8;
+const TRACKED_ROWS: u64 = 16;
 const ITEMS_AHEAD: u32 = 32;
 
 /// `body` is one group's work in worker form, and a thread's groups follow each other along the last
