@@ -61,7 +61,10 @@ impl Coalescer<'_> {
             self.owners = if is_routed { owners(&members) } else { None };
             let is_possible =
                 |family: &&Family| !is_routed || (self.owners.is_some() && family.ty.bytes() >= 4);
-            let starts = family.as_ref().filter(is_possible).and_then(|_| self.cover(&members));
+            // A vector whose mask must be routed costs as much as half a gather.
+            let pays = |starts: &Vec<i64>| !is_routed || starts.len() <= 2 * members.len();
+            let starts =
+                family.as_ref().filter(is_possible).and_then(|_| self.cover(&members)).filter(pays);
             match (family, starts) {
                 (Some(family), Some(starts)) if is_stores => {
                     self.store(&family, &members, &starts, out)
