@@ -29,6 +29,17 @@ Elsewhere, set MLIR_SYS_220_PREFIX, TABLEGEN_220_PREFIX and LLVM_SYS_221_PREFIX 
     done
 }
 
+# Debian 12 has LLVM 22 in its security archive, which a minimal system does not list.
+add_security_archive() {
+    apt-cache show llvm-22-dev >/dev/null 2>&1 && return
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Codename: bookworm' 'Origin: Debian' | head -n 1)
+    [ -n "$mirror" ] || return 0
+    list=/etc/apt/sources.list.d/bookworm-security.list
+    say "adding Debian's security archive, which has LLVM 22, in $list"
+    echo "deb ${mirror%/}-security bookworm-security main" | $as_root tee "$list" >/dev/null
+    $as_root apt-get update -qq
+}
+
 # Installs those of the named Debian packages that are missing. Other systems are left alone.
 install_packages() {
     command -v apt-get >/dev/null || return 0
@@ -44,8 +55,9 @@ install_packages() {
         command -v sudo >/dev/null || die "there is no sudo. As root, run: apt-get install$missing"
         as_root=sudo
     fi
-    $as_root apt-get update -qq &&
-        $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $missing ||
+    $as_root apt-get update -qq || die "could not update apt's lists"
+    case $missing in *-22-dev*) add_security_archive ;; esac
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qqy --no-install-recommends $missing ||
         die "could not install:$missing"
 }
 
