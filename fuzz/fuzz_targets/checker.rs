@@ -17,11 +17,18 @@ impl Loader for NoModules {
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut sources = Sources::default();
     let root = sources.add("fuzz.k", text, false);
-    let options = Options { defines: Vec::new(), fast_math: false, target: Target::Cuda { sm: 75 }, index: true };
+    let options = Options {
+        defines: Vec::new(),
+        fast_math: false,
+        target: Target::Cuda { sm: 75 },
+        index: true,
+    };
     let checked = frontend::check(&mut sources, root, &mut NoModules, &options);
     assert_eq!(checked.program.is_none(), checked.diagnostics.iter().any(Diagnostic::is_error));
-    for function in checked.program.iter().flat_map(|it| &it.functions) { kcc::ir::verify(function).unwrap(); }
-for diagnostic in &checked.diagnostics {
+    for function in checked.program.iter().flat_map(|it| &it.functions) {
+        kcc::ir::verify(function).unwrap();
+    }
+    for diagnostic in &checked.diagnostics {
         render(diagnostic, &sources, Format::Human, false);
     }
 });

@@ -10,7 +10,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let file = sources.add("fuzz.k", text, false);
     match format(file, &sources.file(file).text) {
         Ok(formatted) => assert_eq!(format(file, &formatted).as_ref(), Ok(&formatted)),
-        Err(errors) => errors.iter().for_each(|it| drop(render(it, &sources, Format::Human, false))),
+        Err(errors) => {
+            errors.iter().for_each(|it| drop(render(it, &sources, Format::Human, false)))
+        }
     }
 });
 

@@ -5,8 +5,24 @@ use kcc::frontend::syntax::lexer::{self, TokenKind};
 use kcc::source::FileId;
 
 const EXTREMES: &[&str] = &[
-    "0", "-1", "0.5", "1e39", "NAN", "true", "9223372036854775807", "(1 << 64)", "(1, 2)", "[1, 2]",
-    "|a| a", "@index(local)", "_", "u8", "f16", "bool", "/* a */", "// a\n",
+    "0",
+    "-1",
+    "0.5",
+    "1e39",
+    "NAN",
+    "true",
+    "9223372036854775807",
+    "(1 << 64)",
+    "(1, 2)",
+    "[1, 2]",
+    "|a| a",
+    "@index(local)",
+    "_",
+    "u8",
+    "f16",
+    "bool",
+    "/* a */",
+    "// a\n",
 ];
 
 /// Changes the first `size` bytes of `data`, and returns their new number.

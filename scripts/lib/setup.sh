@@ -81,7 +81,7 @@ build_kcc() {
 # Builds the test suite with these options of Cargo's, and prints its path. Optimising kcc a
 # little takes less time than the tests then save.
 build_suite() {
-    cargo test --locked --test suite --no-run --config profile.dev.package.kcc.opt-level=1 \
+    cargo test --locked --workspace --test suite --no-run --config profile.dev.package.kcc.opt-level=1 \
         --message-format json-render-diagnostics "$@" |
         sed -n 's|.*"executable":"\([^"]*/suite-[^"]*\)".*|\1|p' | grep .
 }

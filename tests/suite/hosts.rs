@@ -179,9 +179,9 @@ fn mpi_example(scratch: &Scratch) {
         {
             mpirun.env(format!("OMPI_{name}"), "1");
         }
-        Done::of(mpirun.args(["-n", ranks, "./host"])).succeeds().stdout
+        // MPI itself may print too.
+        let printed = Done::of(mpirun.args(["-n", ranks, "./host"])).succeeds().stdout;
+        printed.lines().find(|line| line.starts_with("checksum ")).expect(&printed).to_owned()
     };
-    let alone = run("1");
-    assert!(alone.starts_with("checksum "), "{alone}");
-    assert_eq!(run("2"), alone);
+    assert_eq!(run("2"), run("1"));
 }
