@@ -29,6 +29,9 @@ const OPTIMIZATIONS: &str = "function(lower-expect,simplifycfg,sroa,early-cse<me
     instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,\
     early-cse<memssa>,instsimplify,infer-alignment,adce)";
 
+const TO_LLVM: &str = "convert-scf-to-cf{allow-pattern-rollback=false},\
+    convert-to-llvm{allow-pattern-rollback=false}";
+
 unsafe extern "C" {
     /// In MLIR's C API, but not in `mlir-sys`.
     fn mlirTranslateModuleToLLVMIR(module: *mut c_void, context: LLVMContextRef) -> LLVMModuleRef;
@@ -116,15 +119,17 @@ impl<'a> Toolchain<'a> {
         // With lines alone, gdb sets a breakpoint in only one of a kernel's variants.
         // The driver does not optimise PTX that has more than directives for lines.
         let (conversion, lines) = match machine {
-            Machine::Host(_) => ("convert-to-llvm{allow-pattern-rollback=false}", "Full"),
+            Machine::Host(_) => (TO_LLVM.to_owned(), "Full"),
+            // The first pass merges like blocks, which can corrupt the module in MLIR 22. While
+            // control flow is structured, it finds none.
             Machine::Gpu { .. } => (
-                "gpu.module(convert-gpu-to-nvvm{allow-pattern-rollback=false})",
+                format!(
+                    "gpu.module(convert-gpu-to-nvvm{{allow-pattern-rollback=false}},{TO_LLVM})"
+                ),
                 "DebugDirectivesOnly",
             ),
         };
-        let mut passes = format!(
-            "convert-scf-to-cf{{allow-pattern-rollback=false}},{conversion},reconcile-unrealized-casts"
-        );
+        let mut passes = format!("{conversion},reconcile-unrealized-casts");
         if self.options.debug_info {
             passes += &format!(",ensure-debug-info-scope-on-llvm-func{{emission-kind={lines}}}");
         }

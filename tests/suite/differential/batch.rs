@@ -23,6 +23,8 @@ use crate::support::{KCC, checked, lasting_folder, project};
 
 /// A call that takes longer on the interpreter is discarded.
 const FUEL: u64 = 12_000_000;
+/// A compiler that takes longer is stuck.
+const COMPILE_SECONDS: &str = "120";
 
 static RUNNER: LazyLock<PathBuf> = LazyLock::new(|| {
     let source = project("tests/suite/differential/runner.c");
@@ -185,7 +187,8 @@ impl Batch {
 
     /// The object that the `kcc` command makes with these flags.
     pub fn compile(&self, flags: &[&str]) -> Result<Vec<u8>, String> {
-        let mut kcc = Command::new(&*KCC);
+        let mut kcc = Command::new("timeout");
+        kcc.arg(COMPILE_SECONDS).arg(&*KCC);
         kcc.args(["batch.k", "-o", "batch.o", "--message-format", "short"]).args(flags);
         let output = kcc.current_dir(&self.folder).output().unwrap();
         if !output.status.success() {

@@ -169,6 +169,10 @@ fn judge(
         for optimize in [false, true] {
             batch.simulate(optimize).map_err(|it| blame(Way::SimulatedGpu { optimize }, it))?;
         }
+        // The simulation ends before lowering.
+        let flags = &["--target", "cuda"];
+        let uncompiled = |report| blame(Way::Compiled(flags), Disagreement { case: None, report });
+        batch.compile(flags).map_err(uncompiled)?;
     } else if let Some(folder) = env::var_os("KCC_GPU_BATCHES") {
         // The calls are small, so without this flag they never reach the code for large ones.
         let large: &[&str] = &["--target", "cuda", "--large-launches"];
