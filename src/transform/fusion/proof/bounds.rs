@@ -50,6 +50,24 @@ pub struct Bounds {
     /// `(index, size)` where `0 <= index < size` holds once `index` has wrapped.
     windows: BTreeSet<(Polynomial, Polynomial)>,
     counters: BTreeMap<Atom, Counter>,
+    origins: BTreeMap<Polynomial, Origin>,
+}
+
+/// How a result was computed from `operand` and a value of the host.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Origin {
+    /// Different operands give different results, as with `operand ^ key`.
+    Permutation { operand: Polynomial, key: Polynomial },
+    /// The result is the exact `operand` less a multiple of `modulus`, which `quotient` counts.
+    Remainder { operand: Polynomial, modulus: Polynomial, quotient: Option<Polynomial> },
+}
+
+impl Origin {
+    fn atoms(&self) -> Vec<Atom> {
+        let (Origin::Permutation { operand, key: fixed }
+        | Origin::Remainder { operand, modulus: fixed, .. }) = self;
+        operand.atoms().chain(fixed.atoms()).collect()
+    }
 }
 
 /// A loop's counter is exactly `start` and some whole steps.
@@ -114,6 +132,46 @@ impl Bounds {
         self.counters.insert(atom, counter);
     }
 
+    pub fn assume_origin(&mut self, result: Polynomial, origin: Origin) {
+        self.origins.insert(result, origin);
+    }
+
+    pub fn origins(&self) -> &BTreeMap<Polynomial, Origin> {
+        &self.origins
+    }
+
+    /// A guess at the form of `of`: each counter at its start, and each choice between a moving
+    /// value and a fixed limit as the moving one.
+    pub fn typical(&self, of: &Polynomial) -> Polynomial {
+        if let Some((counter, offset)) = self.as_counter(of) {
+            return &counter.start + &offset;
+        }
+        let unclamped = |form: &Polynomial, atom: Atom| {
+            let options =
+                self.choices.get(&atom).filter(|it| it.iter().any(Polynomial::is_fixed))?;
+            let moving = options.iter().find(|option| !option.is_fixed())?;
+            let (factor, rest) = form.linear_in(atom)?;
+            Some(&factor.times(moving)? + &rest)
+        };
+        of.atoms().fold(of.clone(), |form, atom| unclamped(&form, atom).unwrap_or(form))
+    }
+
+    /// The inequalities that hold if both accesses happen, with the twins of the atoms of `other`.
+    pub fn beside(&self, other: &Bounds) -> Bounds {
+        let mut both = self.clone();
+        for (atom, interval) in &other.intervals {
+            both.confine(atom.twin(), interval.lo, interval.hi);
+        }
+        for (atom, facts) in &other.inequalities {
+            let known = both.inequalities.entry(atom.twin()).or_default();
+            known.extend(facts.iter().map(Polynomial::twin));
+        }
+        for (atom, options) in &other.choices {
+            both.choices.insert(atom.twin(), options.each_ref().map(Polynomial::twin));
+        }
+        both
+    }
+
     /// If `of` is a counter and a fixed offset, those two.
     pub fn as_counter(&self, of: &Polynomial) -> Option<(&Counter, Polynomial)> {
         let (atom, offset) = (of.atoms().max()?, of.fixed_part());
@@ -137,6 +195,14 @@ impl Bounds {
         let exact = (lo >= i64::MIN.into() && hi <= i64::MAX.into()).then_some(Interval { lo, hi });
         let checked = self.windows_of(of).map(|size| Interval { lo: 0, hi: -least(&-size) - 1 });
         checked.chain(exact).min_by_key(|range| range.hi - range.lo)
+    }
+
+    /// The indices that are known to be in `0..size`, once they have wrapped.
+    pub fn indices_below<'a>(
+        &'a self,
+        size: &'a Polynomial,
+    ) -> impl Iterator<Item = &'a Polynomial> {
+        self.windows.iter().filter(move |(_, known)| known == size).map(|(index, _)| index)
     }
 
     fn windows_of<'a>(&'a self, of: &'a Polynomial) -> impl Iterator<Item = &'a Polynomial> {
@@ -200,6 +266,12 @@ impl Bounds {
             for window in self.windows.iter().filter(|(of, _)| of.atoms().max() == Some(atom)) {
                 open.extend(window.1.atoms());
                 kept.windows.insert(window.clone());
+            }
+            for (result, origin) in &self.origins {
+                if result.atoms().max() == Some(atom) {
+                    open.extend(origin.atoms());
+                    kept.origins.insert(result.clone(), origin.clone());
+                }
             }
         }
         kept

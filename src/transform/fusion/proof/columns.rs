@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 
+use super::agreement::{Agreement, pinned_by};
 use super::bounds::Interval;
 use super::polynomial::{Atom, Role};
 use super::{Polynomial, Touch};
@@ -64,38 +65,46 @@ impl<'a> Columns<'a> {
 
     /// Whether two accesses never touch the same cell.
     pub fn are_disjoint(&self) -> bool {
-        let before = |column: &Column, first: usize, second: usize| {
-            let (low, high) = (&column[first], &column[second]);
-            let (below, above) = (&self.touches[first].bounds, &self.touches[second].bounds);
-            [high.fixed_part(), &low.fixed_part() + 1].iter().any(|border| {
-                below.not_negative(&(&(border - low) + -1))
-                    && above.not_negative(&(high - border))
-                    && below.not_negative(&(low + NO_WRAP))
-                    && above.not_negative(&(&-high + NO_WRAP))
-            })
+        let bounds = self.touches[0].bounds.beside(&self.touches[1].bounds);
+        let before = |low: &Polynomial, high: &Polynomial| {
+            bounds.not_negative(&(&(high - low) + -1))
+                && bounds.not_negative(&(low + NO_WRAP))
+                && bounds.not_negative(&(&-high + NO_WRAP))
         };
-        let apart = |column: &Column| before(column, 0, 1) || before(column, 1, 0);
+        let apart = |column: &Column| {
+            let (first, second) = (&column[0], &column[1].twin());
+            before(first, second) || before(second, first)
+        };
         self.columns.iter().any(apart) || apart(&self.whole_indices())
     }
 
     /// The smallest set of items that is sure to make all the accesses of any one cell.
     pub fn owner(&self) -> Option<Owner> {
         let item = &self.touches[0].item;
-        let mut pinned: BTreeSet<_> =
-            item.iter().copied().filter(|&index| self.has_one_value(index)).collect();
-        let mut implied = Columns { touches: self.touches, columns: Vec::new() };
+        let mut agreement = Agreement::new(self.touches);
+        agreement.add(self.shared_digits());
         for starts in self.columns.iter().filter_map(|column| self.starts_of_strides(column)) {
-            implied.split(starts, &[], MOST_SPLITS);
+            agreement.add(self.digits_of(starts));
         }
-        let columns = self.columns.iter().chain(&implied.columns);
-        let shared: Vec<_> = columns.filter_map(|column| shared_digit(column)).collect();
-        while let Some(index) = shared.iter().find_map(|digit| pinned_by(digit, &pinned)) {
-            pinned.insert(index);
+        while let Some(operand) = agreement.next_operand() {
+            agreement.add([operand.clone()]);
+            agreement.add(self.digits_of(vec![operand.clone(); self.touches.len()]));
         }
         [Owner::Item, Owner::Group].into_iter().find(|owner| {
             let mut names = item.iter().filter(|&&index| owner.is_named_by(index)).peekable();
-            names.peek().is_some() && names.all(|index| pinned.contains(index))
+            names.peek().is_some() && names.all(|&index| agreement.includes(index))
         })
+    }
+
+    fn shared_digits(&self) -> Vec<Polynomial> {
+        self.columns.iter().filter_map(|column| shared_digit(column).cloned()).collect()
+    }
+
+    /// The shared digits of another number that is the same at all the accesses.
+    fn digits_of(&self, column: Column) -> Vec<Polynomial> {
+        let mut implied = Columns { touches: self.touches, columns: Vec::new() };
+        implied.split(column, &[], MOST_SPLITS);
+        implied.shared_digits()
     }
 
     /// Counters with one step, which start less than a step apart, meet only if they start together.
@@ -115,20 +124,9 @@ impl<'a> Columns<'a> {
         column.iter().zip(self.touches).map(start).collect()
     }
 
-    /// The digits, with each counter at its start: those suggest how the column may split.
-    fn at_starts(&self, column: &Column) -> Column {
-        let at_start = |(digit, touch): (&Polynomial, &&Touch)| match touch.bounds.as_counter(digit)
-        {
-            Some((counter, offset)) => &counter.start + &offset,
-            None => digit.clone(),
-        };
-        column.iter().zip(self.touches).map(at_start).collect()
-    }
-
-    fn has_one_value(&self, index: Atom) -> bool {
-        let first = self.touches[0].bounds.interval_of(index);
-        first.lo == first.hi
-            && self.touches.iter().all(|touch| touch.bounds.interval_of(index) == first)
+    /// Forms of the digits that suggest how the column may split. They prove nothing.
+    fn typical(&self, column: &Column) -> Column {
+        column.iter().zip(self.touches).map(|(digit, touch)| touch.bounds.typical(digit)).collect()
     }
 
     /// For cells that belong to `owner`. None if it may have more than `most_cells`.
@@ -137,7 +135,12 @@ impl<'a> Columns<'a> {
             Compaction { shape: Vec::new(), indices: vec![Vec::new(); self.touches.len()] };
         let mut cells = 1;
         for column in &self.columns {
-            let names_owner = |atom: Atom| atom.role == Role::Fixed || owner.is_named_by(atom);
+            let names_owner = |atom: Atom| {
+                atom.role == Role::Fixed
+                    || owner.is_named_by(atom)
+                    || owner == Owner::Item
+                        && self.touches.iter().all(|touch| touch.settled.contains(&atom))
+            };
             if shared_digit(column).is_some_and(|digit| digit.atoms().all(names_owner)) {
                 continue;
             }
@@ -158,10 +161,12 @@ impl<'a> Columns<'a> {
     /// `sizes` are numbers of cells, which therefore did not overflow.
     fn split(&mut self, column: Column, sizes: &[Polynomial], depth: u32) {
         let is_plain = column.iter().all(|digit| digit.as_constant().is_some())
-            || shared_digit(&column).and_then(|digit| pinned_by(digit, &BTreeSet::new())).is_some();
+            || shared_digit(&column)
+                .and_then(|digit| pinned_by(digit, &BTreeSet::new()))
+                .is_some_and(|atom| atom.role != Role::Varying);
         if depth > 0 && !is_plain {
             let bases = bases(&column);
-            for radix in self.radices(&self.at_starts(&column)) {
+            for radix in self.radices(&[&column[..], &self.typical(&column)].concat()) {
                 let exact =
                     sizes.iter().map(|size| size.divide(&radix)).filter(|(_, rest)| rest.is_zero());
                 let counts: Vec<_> = exact.map(|(count, _)| count).collect();
@@ -203,24 +208,29 @@ impl<'a> Columns<'a> {
         let digits: Vec<_> = column.iter().map(|digit| digit - base).collect();
         let quotients: Vec<_> = digits.iter().map(|digit| digit.divide(radix).0).collect();
         // An index that hides its quotient, as a clamp does, may still have that of another.
-        let mut suggested = self.at_starts(&digits).into_iter().map(|digit| digit.divide(radix).0);
+        let mut suggested = self.typical(&digits).into_iter().map(|digit| digit.divide(radix).0);
         let evident = suggested.find(|quotient| {
             !quotient.is_fixed() && quotient.atoms().all(|atom| atom.role != Role::Varying)
         });
         let split = |((digit, own), touch): ((&Polynomial, &Polynomial), &&Touch)| {
-            [own.clone(), own + -1].into_iter().chain(evident.clone()).find_map(|quotient| {
-                let whole = quotient.times(radix)?;
-                let (rest, bounds) = (digit - &whole, &touch.bounds);
-                let is_small = |of: &Polynomial| {
-                    let Interval { lo, hi } = bounds.interval(of);
-                    -NO_WRAP <= lo && hi <= NO_WRAP
-                };
-                let is_safe = || {
-                    is_small(&whole) && is_small(radix)
-                        || counts.iter().any(|count| bounds.within(&quotient, count))
-                };
-                (bounds.within(&rest, radix) && is_safe()).then_some((quotient, rest))
-            })
+            // A remainder holds a multiple of its own divisor, which is no part of the quotient.
+            let beside_rest =
+                touch.bounds.indices_below(radix).map(|rest| (digit - rest).divide(radix).0);
+            [own.clone(), own + -1].into_iter().chain(evident.clone()).chain(beside_rest).find_map(
+                |quotient| {
+                    let whole = quotient.times(radix)?;
+                    let (rest, bounds) = (digit - &whole, &touch.bounds);
+                    let is_small = |of: &Polynomial| {
+                        let Interval { lo, hi } = bounds.interval(of);
+                        -NO_WRAP <= lo && hi <= NO_WRAP
+                    };
+                    let is_safe = || {
+                        is_small(&whole) && is_small(radix)
+                            || counts.iter().any(|count| bounds.within(&quotient, count))
+                    };
+                    (bounds.within(&rest, radix) && is_safe()).then_some((quotient, rest))
+                },
+            )
         };
         let (high, low): (Column, Column) =
             digits.iter().zip(&quotients).zip(self.touches).map(split).collect::<Option<_>>()?;
@@ -245,17 +255,4 @@ fn bases(column: &Column) -> Vec<Polynomial> {
 
 fn shared_digit(column: &[Polynomial]) -> Option<&Polynomial> {
     column.first().filter(|first| column.iter().all(|digit| digit == *first))
-}
-
-/// The one further index of the item that can be computed from `digit` and the `pinned` ones.
-fn pinned_by(digit: &Polynomial, pinned: &BTreeSet<Atom>) -> Option<Atom> {
-    let known = |atom: &Atom| atom.role == Role::Fixed || pinned.contains(atom);
-    let mut unknown = digit.terms().filter(|(monomial, _)| !monomial.iter().all(known));
-    match (unknown.next()?, unknown.next()) {
-        // An odd factor has an inverse, however the product wraps.
-        ((monomial, factor), None) if monomial.len() == 1 && factor % 2 != 0 => {
-            Some(monomial[0]).filter(|index| index.role != Role::Varying)
-        }
-        _ => None,
-    }
 }

@@ -1,7 +1,7 @@
 //! The accesses of a kernel to memory that other launches can see.
 
 use super::bounds::Bounds;
-use super::polynomial::Atom;
+use super::polynomial::{Atom, Role};
 use super::{Facts, Polynomial};
 use crate::ir::*;
 
@@ -33,6 +33,8 @@ pub struct Touch {
     pub(super) shape: Vec<Polynomial>,
     /// The atoms that together say which item this is.
     pub(super) item: Vec<Atom>,
+    /// The other atoms of the index that have one value for each item.
+    pub(super) settled: Vec<Atom>,
     pub(super) range_products: Vec<Polynomial>,
     pub(super) bounds: Bounds,
 }
@@ -68,6 +70,10 @@ pub fn touches(function: &mut Function, facts: Facts, body: &Block) -> Vec<Touch
         let index = facts.polynomial(function, access.index);
         let item = facts.item_indices().to_vec();
         let atoms = shape.iter().chain([&index]).flat_map(Polynomial::atoms);
+        let is_settled = |atom: &Atom| {
+            atom.role == Role::Varying && facts.is_settled_by_item(function, atom.value)
+        };
+        let settled = index.atoms().filter(is_settled).collect();
         touches.push(Touch {
             access,
             mode: mode(&stmt.op, stmt.results.iter().any(|result| used.contains(result))),
@@ -79,6 +85,7 @@ pub fn touches(function: &mut Function, facts: Facts, body: &Block) -> Vec<Touch
             index,
             shape,
             item,
+            settled,
         });
     });
     touches

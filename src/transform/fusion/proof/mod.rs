@@ -1,5 +1,6 @@
 //! Reasoning about indices. Sizes multiply indices here, so the forms are polynomials.
 
+mod agreement;
 mod bounds;
 mod columns;
 mod facts;

@@ -16,8 +16,21 @@ const MOST_COEFFICIENT: u128 = 1 << 100;
 /// A value that is not taken apart. Greater atoms are defined in terms of lesser ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Atom {
+    /// Whether it is the value at the other of two accesses that are being compared.
+    pub is_twin: bool,
     pub role: Role,
     pub value: Value,
+}
+
+impl Atom {
+    pub fn new(role: Role, value: Value) -> Atom {
+        Atom { is_twin: false, role, value }
+    }
+
+    /// The same value at another access, where only those of the host are sure to be equal.
+    pub fn twin(self) -> Atom {
+        Atom { is_twin: self.role != Role::Fixed, ..self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -94,6 +107,12 @@ impl Polynomial {
 
     pub fn fixed_part(&self) -> Polynomial {
         self.part(|atom| atom.role == Role::Fixed)
+    }
+
+    /// With the [twin](Atom::twin) of each atom, which keeps their order.
+    pub fn twin(&self) -> Polynomial {
+        let twins = |monomial: &Monomial| monomial.iter().map(|atom| atom.twin()).collect();
+        self.terms().map(|(monomial, coefficient)| (twins(monomial), coefficient)).collect()
     }
 
     /// `(factor, rest)` with `self = factor * atom + rest`, unless `atom` is squared.

@@ -20,8 +20,9 @@ fn expression(function: &mut Function, random: &mut fastrand::Rng, n: Value, dep
         };
     }
     let a = expression(function, random, n, depth - 1);
-    let b = match random.choice([0, 0, 0, 1, 2, 3, 4]).unwrap() {
+    let b = match random.choice([0, 0, 0, 1, 2, 3, 4, 15, -1]).unwrap() {
         0 => expression(function, random, n, depth - 1),
+        -1 => n,
         constant => function.int(constant),
     };
     match random
@@ -64,7 +65,7 @@ fn cells(
 #[test]
 fn proved_owners_are_the_real_ones() {
     let mut verdicts = HashMap::<_, u32>::new();
-    for seed in 0..3000 {
+    for seed in 0..6000 {
         let random = &mut fastrand::Rng::with_seed(seed);
         let function = &mut Function::new("test", Span::default());
         let [n, size] = [(); 2].map(|()| function.bind(Type::I64));
@@ -72,7 +73,7 @@ fn proved_owners_are_the_real_ones() {
         let data =
             BufferData { name: "t".into(), space, element, shape: vec![size], site: function.site };
         let buffer = function.add_buffer(data);
-        let first = expression(function, random, n, 2);
+        let first = expression(function, random, n, 2 + seed as u32 % 2);
         let second = if random.bool() { first } else { expression(function, random, n, 2) };
         let accesses = [first, second].map(|index| {
             let [a, b] = [(); 2].map(|()| expression(function, random, n, 1));

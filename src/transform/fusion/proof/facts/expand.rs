@@ -31,7 +31,11 @@ impl Facts {
         self.expand_exactly(function, value)
     }
 
-    fn expand_exactly(&mut self, function: &mut Function, value: Value) -> Option<Polynomial> {
+    pub(super) fn expand_exactly(
+        &mut self,
+        function: &mut Function,
+        value: Value,
+    ) -> Option<Polynomial> {
         let form = self.expand(function, value);
         let (range, (least, most)) = (self.bounds.interval(&form), function.ty(value).limits());
         (least <= range.lo && range.hi <= most).then_some(form)
@@ -48,7 +52,7 @@ impl Facts {
         self.bounds.not_negative(&form).then_some((form, most.max(0)))
     }
 
-    fn expand(&mut self, function: &mut Function, value: Value) -> Polynomial {
+    pub(super) fn expand(&mut self, function: &mut Function, value: Value) -> Polynomial {
         if let Some(known) = self.polynomials.get(&value) {
             return Polynomial::clone(known);
         }
@@ -64,7 +68,7 @@ impl Facts {
 
     pub(super) fn atom(&mut self, function: &Function, value: Value) -> Atom {
         let role = if self.varies(function, value) { Role::Varying } else { Role::Fixed };
-        let (atom, (least, most)) = (Atom { role, value }, function.ty(value).limits());
+        let (atom, (least, most)) = (Atom::new(role, value), function.ty(value).limits());
         self.bounds.confine(atom, least, most);
         atom
     }
@@ -140,6 +144,7 @@ impl Facts {
                 let whole = self.expand(function, quotient).times(&divisor)?;
                 let rest = &self.natural(function, a)?.0 - &whole;
                 self.bounds.assume_window(rest.clone(), divisor);
+                self.trace(function, &rest, op, a, b);
                 Some(rest)
             }
             And | Or | Xor => (self.change_low_bits(function, op, a, b))
@@ -253,6 +258,7 @@ impl Facts {
     ) -> Option<()> {
         use BinaryOp::*;
         let result = Polynomial::from(atom);
+        self.trace(function, &result, op, a, b);
         match op {
             Min | Max => {
                 let options = [a, b].map(|operand| self.expand_exactly(function, operand));

@@ -2,6 +2,7 @@
 //! ranges that lead there.
 
 mod expand;
+mod origins;
 
 use std::rc::Rc;
 
@@ -44,6 +45,16 @@ impl Facts {
         self.kernel.as_ref().map_or(&[], |kernel| &kernel.indices)
     }
 
+    /// Whether an item gets the same `value` wherever it computes it.
+    pub(super) fn is_settled_by_item(&self, function: &Function, value: Value) -> bool {
+        use Leaf::*;
+        function.reachable([value]).iter().all(|part| match function.node(*part) {
+            Node::Leaf(leaf) => matches!(leaf, GlobalIndex(_) | GroupIndex(_) | LocalIndex(_)),
+            Node::Bound => self.kernel.as_ref().is_some_and(|it| !it.defined.contains(part)),
+            _ => true,
+        })
+    }
+
     /// Products that cannot have overflowed: the number of the launch's items, and `a / b * b`
     /// where its range divides a size `a`.
     pub(super) fn range_products(&mut self, function: &mut Function) -> Vec<Polynomial> {
@@ -80,7 +91,7 @@ impl Facts {
         body.walk(&mut |stmt| defined.extend(stmt.op.locals().into_iter().chain(&stmt.results)));
         let mut indices = Vec::new();
         let mut index = |role, leaf, count: i64| {
-            let atom = Atom { role, value: function.leaf(leaf) };
+            let atom = Atom::new(role, function.leaf(leaf));
             facts.bounds.confine(atom, 0, (count - 1).into());
             facts.polynomials.insert(atom.value, Rc::new(atom.into()));
             indices.push(atom);
