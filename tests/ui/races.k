@@ -86,3 +86,46 @@ kernel stores_what_it_loads(x: i64[64]) over groups(1) {
     @synchronize;
     x[@index(local)] = any;
 }
+
+@workgroup(64)
+kernel in_a_middle_round(out: i64[64]) over groups(1) {
+    @localmem cells: i64[20_000];
+    let l = @index(local);
+    cells[l + 5000] = 1;
+    for j in 0..10_000 { out[l] += cells[j]; } //~ E0605
+}
+
+@workgroup(64)
+kernel after_a_middle_round(out: i64[64]) over groups(1) {
+    @localmem cells: i64[20_000];
+    let l = @index(local);
+    @uniform j = 0;
+    while j < 4000 {
+        out[l] += cells[j + l];
+        j += 1;
+    }
+    cells[l + 2000] = 1; //~ E0605
+}
+
+@workgroup(64)
+kernel one_round_without_its_barrier(out: i64[64]) over groups(1) {
+    @localmem cells: i64[64];
+    let l = @index(local);
+    for j in 0..2000 {
+        cells[l] = j;
+        if j != 1000 { @synchronize; }
+        out[l] += cells[63 - l]; //~ E0605
+        @synchronize;
+    }
+}
+
+@workgroup(64)
+kernel a_barrier_just_in_time(out: i64[64]) over groups(1) {
+    @localmem cells: i64[20_000];
+    let l = @index(local);
+    cells[l + 2000] = 1;
+    for j in 0..4000 {
+        if j == 2000 { @synchronize; }
+        out[l] += cells[j];
+    }
+}

@@ -6,6 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::column::{Column, Columns, Taint};
 use super::history::{History, Race, Touch};
+use super::rounds;
 use super::suspects::Suspects;
 use crate::analysis::linear::Linear;
 use crate::ir::*;
@@ -24,6 +25,21 @@ pub struct Sample {
     pub scalar: i128,
 }
 
+/// In operations on single items.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub limit: usize,
+    /// Long loops raise the limit from this, so that they take nothing from the code after them.
+    pub spare: usize,
+}
+
+/// The work of one run of a loop.
+struct Meter {
+    start: usize,
+    /// None once the loop is to be cut short.
+    allowed: Option<usize>,
+}
+
 enum Stop {
     /// A check failed, so the sample is not a valid call.
     Failed,
@@ -31,11 +47,7 @@ enum Stop {
 }
 
 /// The races of a call with `sample`, or none if that call fails.
-pub fn run(
-    function: &Function,
-    sample: Option<Sample>,
-    work_limit: usize,
-) -> Option<Vec<Race<'_>>> {
+pub fn run(function: &Function, sample: Option<Sample>, budget: Budget) -> Option<Vec<Race<'_>>> {
     let mut columns = Columns::new(function);
     for &value in &function.scalars {
         let Some(sample) = sample else { break };
@@ -51,7 +63,7 @@ pub fn run(
         history: None,
         races: Vec::new(),
         is_sampled: sample.is_some(),
-        work_limit,
+        budget,
         written: FxHashSet::default(),
     };
     match machine.block(&function.body, &[0]) {
@@ -111,7 +123,7 @@ struct Machine<'a> {
     history: Option<History<'a>>,
     races: Vec<Race<'a>>,
     is_sampled: bool,
-    work_limit: usize,
+    budget: Budget,
     /// The arrays that may no longer hold what the caller gave.
     written: FxHashSet<Buffer>,
 }
@@ -129,7 +141,28 @@ impl<'a> Machine<'a> {
 
     fn spend(&mut self, work: usize) -> Result<(), Stop> {
         self.columns.work += work;
-        if self.columns.work > self.work_limit { Err(Stop::OutOfWork) } else { Ok(()) }
+        if self.columns.work > self.budget.limit { Err(Stop::OutOfWork) } else { Ok(()) }
+    }
+
+    fn meter(&self) -> Meter {
+        Meter { start: self.columns.work, allowed: Some(LOOP_WORK_LIMIT) }
+    }
+
+    /// Whether a loop has cost too much to go on. One whose rounds differ gets what it `needs`,
+    /// judging by what it has spent, if that much is spare.
+    fn is_long(&mut self, stmt: &Stmt, meter: &mut Meter, needs: impl Fn(usize) -> usize) -> bool {
+        let spent = self.columns.work - meter.start;
+        if meter.allowed.is_some_and(|allowed| spent > allowed) {
+            let more = needs(spent);
+            let goes_on =
+                more <= self.budget.spare && rounds::differ(self.function, &self.suspects, stmt);
+            meter.allowed = goes_on.then(|| spent + more);
+            if goes_on {
+                self.budget.spare -= more;
+                self.budget.limit += more;
+            }
+        }
+        meter.allowed.is_none()
     }
 
     /// Returns the statement's results; those left out are unknown.
@@ -303,7 +336,7 @@ impl<'a> Machine<'a> {
         let mut params = self.columns.get_all(&range.inits);
         let mut results = vec![Column::default(); params.len()];
         let mut items = items.to_vec();
-        let (mut round, work_before) = (0, self.columns.work);
+        let (mut round, mut meter) = (0, self.meter());
         loop {
             let guard = range.guard.map(|guard| params[guard].clone().without_samples());
             let (running, done, complete) = split(&items, |item| {
@@ -313,8 +346,15 @@ impl<'a> Machine<'a> {
             self.overlay(&mut results, &params, &done);
             items = running;
             // Of the rest of a sampled loop only the last round is run, to meet what follows it.
-            let is_long = is_sampled || self.columns.work - work_before > LOOP_WORK_LIMIT;
-            let skips = is_long && round >= SAMPLE_ROUNDS.into() && !items.is_empty();
+            let rest = |spent: usize| {
+                let left =
+                    items.iter().filter_map(|&item| rounds(item)).max().unwrap_or(round) - round;
+                let left = usize::try_from(left).unwrap_or(usize::MAX);
+                spent.div_ceil(round as usize).saturating_mul(left)
+            };
+            let skips = round >= SAMPLE_ROUNDS.into()
+                && !items.is_empty()
+                && (is_sampled || self.is_long(stmt, &mut meter, rest));
             if skips || !complete {
                 self.allow_for(stmt);
             }
@@ -346,15 +386,18 @@ impl<'a> Machine<'a> {
         let mut params = self.columns.get_all(&repeat.inits);
         let mut results = vec![Column::default(); stmt.results.len()];
         let mut items = items.to_vec();
-        let (mut round, work_before) = (0, self.columns.work);
+        let (mut round, mut meter) = (0, self.meter());
         loop {
             self.columns.round += 1;
             self.columns.bind_all(&repeat.params, &params);
             self.block(&repeat.head, &items)?;
             let mut condition = self.columns.get(repeat.condition()).without_data();
-            let is_sampled = condition.taint.argument || condition.taint.position;
-            let is_long = is_sampled || self.columns.work - work_before > LOOP_WORK_LIMIT;
-            if round >= SAMPLE_ROUNDS && (is_long || self.history.is_none()) {
+            let is_sampled =
+                condition.taint.argument || condition.taint.position || self.history.is_none();
+            // Its length is not known, so it may well be half done.
+            if round >= SAMPLE_ROUNDS
+                && (is_sampled || self.is_long(stmt, &mut meter, |spent| spent))
+            {
                 condition = Column::default();
             }
             let (running, done, complete) =

@@ -8,6 +8,7 @@
 mod column;
 mod history;
 mod machine;
+mod rounds;
 mod suspects;
 
 use super::with_calls;
@@ -15,7 +16,7 @@ use crate::diagnostic::{Diagnostic, codes};
 use crate::ir::{Buffer, Function, Op, Stmt};
 use crate::source::Sources;
 use history::{Race, Touch};
-use machine::Sample;
+use machine::{Budget, Sample};
 
 /// Tried in turn until one passes the function's checks. The first makes the group an inner one.
 /// If none passes, a full group is run with nothing known of the arguments.
@@ -30,14 +31,18 @@ const SAMPLES: [Sample; 4] = [
 const WORK_LIMIT: usize = 3_000_000;
 const PROGRAM_WORK_LIMIT: usize = 100_000_000;
 
+/// How many more a function may spend on the middle rounds of long loops.
+const SPARE_WORK_LIMIT: usize = 12_000_000;
+
 /// The function is one of `sharers`, which divide the work that is allowed.
 pub fn check(function: &Function, sources: &Sources, sharers: usize) -> Vec<Diagnostic> {
     if !machine::writes_local_memory(function, &function.body) {
         return Vec::new();
     }
     let mut samples = SAMPLES.into_iter().map(Some).chain([None]);
-    let work = WORK_LIMIT.min(PROGRAM_WORK_LIMIT / sharers);
-    let races = samples.find_map(|sample| machine::run(function, sample, work));
+    let share = PROGRAM_WORK_LIMIT / sharers;
+    let budget = Budget { limit: WORK_LIMIT.min(share), spare: SPARE_WORK_LIMIT.min(share) };
+    let races = samples.find_map(|sample| machine::run(function, sample, budget));
     races.iter().flatten().map(|race| report(function, sources, race)).collect()
 }
 
