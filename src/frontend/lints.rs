@@ -11,7 +11,10 @@ use crate::source::{Sources, Span};
 
 pub fn check(modules: &Modules, sources: &mut Sources, usage: &Usage) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for module in modules.loaded.iter().filter(|module| !module.is_library()) {
+    let own = || modules.loaded.iter().filter(|module| !module.is_library());
+    // The spans of the items and of the `use`s that names lead to. A module may use the root.
+    let mut used = FxHashSet::default();
+    for module in own() {
         let mut mentioned = FxHashSet::default();
         let defined = modules.defines.values().filter(|_| std::ptr::eq(module, modules.root()));
         mentioned.extend(defined.flat_map(super::uses::free_names).map(|name| name.text.as_str()));
@@ -24,13 +27,13 @@ pub fn check(modules: &Modules, sources: &mut Sources, usage: &Usage) -> Vec<Dia
             }
             mentioned.extend(uses.free.iter().chain(&uses.items).map(|name| name.text.as_str()));
         }
-        // The spans of the items and of the `use`s that those names lead to.
-        let mut used = FxHashSet::default();
         for name in mentioned {
             if let Lookup::Found(definition, import) = modules.lookup(module, name, sources) {
                 used.extend([definition.item.span].into_iter().chain(import));
             }
         }
+    }
+    for module in own() {
         let is_program = std::ptr::eq(module, modules.root()) && usage.has_exports;
         warnings.extend(unused_items(module, &used, is_program));
     }

@@ -49,7 +49,7 @@ pub enum Lookup<'a> {
 }
 
 pub struct Modules {
-    /// Each comes after those that it uses, so the root is the last.
+    /// In the order in which they are first named, so the root is the first.
     pub loaded: Vec<Module>,
     /// The values that `-D` gives, by the span of the name of the constant.
     pub defines: FxHashMap<Span, Expr>,
@@ -129,7 +129,7 @@ impl Modules {
         errors: &mut Vec<Diagnostic>,
     ) -> Modules {
         let mut reader =
-            Reader { sources, loader, errors, loaded: Vec::new(), states: FxHashMap::default() };
+            Reader { sources, loader, errors, loaded: Vec::new(), positions: FxHashMap::default() };
         reader.read(root, None, 0);
         let prelude: Vec<_> = library::prelude().map(|file| (file, OnceCell::new())).collect();
         let prelude_names = (prelude.iter().enumerate())
@@ -139,7 +139,7 @@ impl Modules {
     }
 
     pub fn root(&self) -> &Module {
-        self.loaded.last().expect("the root is always loaded")
+        &self.loaded[0]
     }
 
     /// Takes `-D name=value`.
@@ -233,29 +233,33 @@ struct Reader<'a> {
     loader: &'a mut dyn Loader,
     errors: &'a mut Vec<Diagnostic>,
     loaded: Vec<Module>,
-    /// By file name: its position in `loaded`, or none while its imports are being read.
-    states: FxHashMap<String, Option<usize>>,
+    /// By file name. A module has its position before its imports are read, which may lead back.
+    positions: FxHashMap<String, usize>,
 }
 
 impl Reader<'_> {
     fn read(&mut self, file: FileId, library: Option<LibraryFile>, depth: usize) -> usize {
         let name = self.sources.file(file).name.clone();
-        self.states.insert(name.clone(), None);
-        let mut module = Module::parse(self.sources, file, library, self.errors);
-        for item in &module.items {
-            let ItemKind::Use(path) = &item.kind else { continue };
-            match self.import(&name, path, depth) {
+        let position = self.loaded.len();
+        self.positions.insert(name.clone(), position);
+        let module = self.loaded.push_mut(Module::parse(self.sources, file, library, self.errors));
+        let uses = module.items.iter().filter_map(|item| match &item.kind {
+            ItemKind::Use(path) => Some((path.clone(), item.span)),
+            _ => None,
+        });
+        for (path, span) in uses.collect::<Vec<_>>() {
+            let used = self.import(&name, &path, depth);
+            let module = &mut self.loaded[position];
+            match used {
                 Ok(used) if module.imports.iter().any(|import| import.module == used) => {}
-                Ok(used) => module.imports.push(Import { module: used, span: item.span }),
+                Ok(used) => module.imports.push(Import { module: used, span }),
                 Err(error) => {
                     self.errors.push(error);
                     module.incomplete = true;
                 }
             }
         }
-        self.states.insert(name, Some(self.loaded.len()));
-        self.loaded.push(module);
-        self.loaded.len() - 1
+        position
     }
 
     fn import(&mut self, importer: &str, path: &[Name], depth: usize) -> Result<usize, Diagnostic> {
@@ -280,13 +284,13 @@ impl Reader<'_> {
             let found = self.loader.load(importer, &words).map_err(missing)?;
             (found.name, found.text, None)
         };
-        match self.states.get(&name) {
-            Some(&Some(position)) => Ok(position),
-            Some(None) => {
-                Err(Diagnostic::error(codes::IMPORT_CYCLE, format!("`{dotted}` uses itself"))
-                    .label(span, format!("{name} leads here, and this leads back to it"))
-                    .help("move what the modules share into another one"))
+        match self.positions.get(&name) {
+            Some(_) if name == importer => {
+                Err(Diagnostic::error(codes::SELF_IMPORT, format!("`{dotted}` uses itself"))
+                    .label(span, format!("this is {name}, the file that it stands in"))
+                    .help("remove the `use`, or rename this file if another is meant"))
             }
+            Some(&position) => Ok(position),
             None if depth >= IMPORT_DEPTH_LIMIT => {
                 let title = format!("modules use each other more than {IMPORT_DEPTH_LIMIT} deep");
                 Err(Diagnostic::error(codes::PAST_LIMIT, title)

@@ -1,0 +1,3 @@
+use hen;
+
+const EGG = HEN + 1;

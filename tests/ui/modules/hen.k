@@ -1,0 +1,3 @@
+use egg;
+
+const HEN = EGG + 1;
