@@ -1,7 +1,8 @@
 //! Calls compiled code from C, C++, Rust and Python.
 //!
 //! Each folder of `tests/hosts` has kernel files and programs that use them, which pass by exiting
-//! with 0. The projects of `examples/hosts` are built as their first lines say.
+//! with 0. The projects of `examples/hosts` are built as their first lines say. Rust goes through
+//! Clippy here, since it needs the bindings that kcc writes.
 
 use std::fs;
 use std::path::Path;
@@ -19,8 +20,7 @@ const EXAMPLE_OUTPUT: &str = "12 24 36\n";
 
 pub fn trials() -> Vec<Trial> {
     let (numpy, cmake) = (has_numpy(), works("cmake", &["--version"]));
-    let mut trials =
-        scratch_trials!("hosts": saxpy_example, make_example, cargo_example, cuda_bindings);
+    let mut trials = scratch_trials!("hosts": saxpy_example, make_example, cargo_example, cuda_bindings, benchmark_host);
     trials.push(trial("hosts::cmake_example", cmake_example).with_ignored_flag(!cmake));
     trials.push(trial("hosts::python_example", python_example).with_ignored_flag(!numpy));
     let mpi = works("mpirun", &["--version"]);
@@ -74,7 +74,7 @@ fn rust_host(scratch: &Scratch, stems: &[String]) {
         archives.split(' ').map(|it| format!(" -l static:+verbatim={it}")).collect();
     for edition in [2021, 2024] {
         scratch
-            .run(&format!("rustc --edition {edition} -D warnings host.rs -L .{links}"))
+            .run(&format!("clippy-driver --edition {edition} -D warnings host.rs -L .{links}"))
             .succeeds();
         run_built(scratch, "host");
     }
@@ -95,11 +95,20 @@ fn cuda_bindings(scratch: &Scratch) {
                 .succeeds();
             scratch.run(&format!("cc {STRICT} -fsyntax-only -include cpu.h gpu.h")).succeeds();
             scratch
-                .run("rustc --edition 2024 -D warnings --crate-type lib --emit metadata gpu.rs")
+                .run("clippy-driver --edition 2024 -D warnings --crate-type lib --emit metadata gpu.rs")
                 .succeeds();
             scratch.run("python3 -W error -m py_compile gpu.py").succeeds();
         }
     }
+}
+
+/// It is only linted: running it is a measurement.
+fn benchmark_host(scratch: &Scratch) {
+    scratch.copy(&project("bench/launch"), "");
+    scratch.run("kcc empty.k -o empty.rs").succeeds();
+    let mut clippy = scratch.command("clippy-driver");
+    clippy.args("--edition 2024 -D warnings --emit metadata main.rs".split(' '));
+    Done::of(clippy.env("BINDINGS", scratch.path("empty.rs"))).succeeds();
 }
 
 fn saxpy_example(scratch: &Scratch) {
@@ -154,6 +163,8 @@ fn cargo_example(scratch: &Scratch) {
     let build = || {
         scratch.run(&format!("cargo build --offline --manifest-path {manifest} --target-dir out"))
     };
+    let lint = format!("cargo clippy --offline --manifest-path {manifest} --target-dir out");
+    scratch.run(&format!("{lint} -- -D warnings")).succeeds();
     build_and_edit(scratch, build, "out/debug/host");
 }
 
