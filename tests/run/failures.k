@@ -104,3 +104,41 @@ pipeline a_range_divides_by_zero() {
     var zero: i64[1];
     shared_out(4, zero[0]);
 }
+
+pipeline negative_temporary_if(wanted: bool) {
+    if wanted {
+        var t: i32[-1];
+        store_shifted(t, 0);
+    }
+}
+
+@test
+pipeline negative_temporary_that_is_skipped() {
+    var wanted: bool[1];
+    negative_temporary_if(wanted[0]);
+}
+
+//~ FAILS negative_temporary_that_is_reached BAD_ARGUMENT
+@test
+pipeline negative_temporary_that_is_reached() {
+    var wanted: bool[1] = true;
+    negative_temporary_if(wanted[0]);
+}
+
+//~ FAILS negative_temporary_from_a_variable BAD_ARGUMENT
+@test
+pipeline negative_temporary_from_a_variable() {
+    var size = 1;
+    size -= 2;
+    var t: i32[size];
+    store_shifted(t, 0);
+}
+
+//~ FAILS overflowing_temporary_from_a_variable BAD_ARGUMENT
+@test
+pipeline overflowing_temporary_from_a_variable() {
+    var size = 1 << 40;
+    var t: i32[size, size];
+    store_shifted(t[1], 0);
+    @print("{}", t[1, 0]);
+}

@@ -69,3 +69,43 @@ pipeline recursion() {
     total(out, x);
     @assert(out[0] == 777 * 776 / 2);
 }
+
+kernel double_and_add(to: i64[n], @const from: i64[n], amount: i64) over (n) {
+    to[@index(global)] = 2 * from[n - 1 - @index(global)] + amount;
+}
+
+fn first_cell(@const cells: i64[n]) -> i64 { return cells[0]; }
+
+@test
+pipeline ping_pong() {
+    var a: i64[100] = 1;
+    var b: i64[100];
+    for round in 0..5 {
+        let even = round % 2 == 0;
+        let from = if even { a } else { b };
+        double_and_add(if !even { a } else { b }, from, round);
+        @assert(first_cell(from) < first_cell(if even { b } else { a }));
+    }
+    @assert(a[99] == 27 && b[0] == 58);
+}
+
+@test
+pipeline choices_among_views_of_three_arrays() {
+    var a: i64[4];
+    var b: i64[2, 3];
+    var c: i64[5];
+    var ones: i64[2] = 1;
+    for k in 0..3 {
+        let to = if k == 0 { a[1..4] } else if k == 1 { b[k] } else { c[k..5] };
+        double_and_add(to[1..3], ones, k);
+    }
+    @assert(a[1] == 0 && a[2] == 2 && b[0, 1] == 0 && b[1, 1] == 3 && c[2] == 0 && c[4] == 4);
+}
+
+//~ FAILS chosen_arrays_overlap OVERLAP
+@test
+pipeline chosen_arrays_overlap() {
+    var a: i64[4];
+    var b: i64[4];
+    for k in 0..2 { double_and_add(if k == 0 { b } else { a }, a, 0); }
+}

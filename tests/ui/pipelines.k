@@ -16,3 +16,12 @@ pipeline deeper<const N>(a: i64[n]) {
     if n > 1 { deeper::<(N + 1)>(a); } //~ E0403
 }
 export deepest = deeper::<0>;
+
+fn call_once(f: fn()) { f(); }
+
+pipeline chosen(s: f32[n], t: f32[n], c: bool) {
+    let either = if c { s } else { t };
+    either[0] = 1; //~ E0301
+    call_once(|| { either[0] = 1; }); //~ E0301
+    var negative: f32[-1]; //~ E0309
+}

@@ -17,6 +17,8 @@ pub struct Call<'c, 'a> {
     pub span: Span,
     /// See [`Frame::parent`].
     pub parent: usize,
+    /// What the place of the call asks of its result.
+    pub wish: Wish<'c>,
 }
 
 impl<'a> Elaborator<'a> {
@@ -26,6 +28,7 @@ impl<'a> Elaborator<'a> {
         generics: &'a [Expr],
         args: &'a [Expr],
         span: Span,
+        wish: Wish,
     ) -> Outcome<Val<'a>> {
         // The arguments of an unknown function may be as foreign as it is, so they are left alone.
         let callee = self.resolve_item(name, "function")?;
@@ -33,14 +36,20 @@ impl<'a> Elaborator<'a> {
         let args = match (&callee, args) {
             (Val::Callable(Callable::Builtin(Builtin::Atomic(_))), [cell, rest @ ..]) => {
                 let cell = self.place(cell).map(|place| self.peek(&place).at(cell.span));
-                let rest = self.operands(rest);
+                let element = cell.as_ref().ok().and_then(|cell| match &cell.val {
+                    Val::View(view) => Some(view.element.clone()),
+                    _ => None,
+                });
+                let rest = self.operands_for(rest, vec![element; rest.len()]);
                 [vec![cell?], rest?].concat()
             }
-            _ => self.operands(args)?,
+            _ => self.operands_for(args, super::wishes::of_arguments(&callee, args.len(), wish))?,
         };
         let generics = generics?;
         match &callee {
-            Val::Callable(callable) => self.invoke(callable, &generics, &args, span),
+            Val::Callable(callable) => self.for_each_side(&args, span, &|this, args| {
+                this.invoke(callable, &generics, args, span, wish)
+            }),
             Val::Type(ty) => {
                 self.count_arguments(
                     &name.text,
@@ -75,9 +84,10 @@ impl<'a> Elaborator<'a> {
         generics: &[Operand<'a>],
         args: &[Operand<'a>],
         span: Span,
+        wish: Wish,
     ) -> Outcome<Val<'a>> {
         let parent = self.code.frames.len() - 1;
-        self.invoke_for(callable, Call { generics, args, span, parent }, Returns::Inferred)
+        self.invoke_for(callable, Call { generics, args, span, parent, wish }, Returns::Inferred)
     }
 
     /// `returns` is what a lambda is to return.
@@ -138,7 +148,8 @@ impl<'a> Elaborator<'a> {
         args: &[Operand<'a>],
         span: Span,
     ) -> Outcome<Val<'a>> {
-        self.call_with(callee, Call { generics, args, span, parent: self.code.frames.len() - 1 })
+        let parent = self.code.frames.len() - 1;
+        self.call_with(callee, Call { generics, args, span, parent, wish: None })
     }
 
     fn call_with(&mut self, callee: Callee<'a>, call: Call<'_, 'a>) -> Outcome<Val<'a>> {

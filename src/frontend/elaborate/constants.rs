@@ -105,11 +105,10 @@ impl<'a> Elaborator<'a> {
             let help = format!("state its element and size: `const {}: f32[3] = ...;`", name.text);
             return self.fail(error.label(name.span, "declared without one").help(help));
         }
-        let operand = self.operand(value)?;
-        let mut val = match ty {
-            Some(ty) => {
-                self.data_type(ty, "a constant").and_then(|ty| self.coerce(&operand, &ty))?
-            }
+        let stated = ty.map(|ty| self.data_type(ty, "a constant")).transpose();
+        let operand = self.operand_for(value, stated.as_ref().ok().and_then(Option::as_ref))?;
+        let mut val = match stated? {
+            Some(ty) => self.coerce(&operand, &ty)?,
             None if operand.val.is_data() => operand.val,
             None => self.data(&operand)?.0,
         };
@@ -160,7 +159,7 @@ impl<'a> Elaborator<'a> {
 
     /// The element of a table whose row-major position is the draft's one parameter.
     fn table_cell(&mut self, value: &'a Expr, element: &Ty, shape: &[Value]) -> Outcome<Val<'a>> {
-        let operand = self.operand(value)?;
+        let operand = self.operand_for(value, Some(element))?;
         let Val::Callable(callable) = &operand.val else { return self.coerce(&operand, element) };
         let function = self.ir();
         let mut rest = function.bind(Type::I64);
@@ -174,7 +173,7 @@ impl<'a> Elaborator<'a> {
         let params = vec![Formal { ty: Ty::I64, array: None }; shape.len()];
         let signature = Signature { params, result: Some(element.clone()), giver: 0 };
         let typed = self.typed_callable(callable, signature, value.span)?;
-        self.invoke(&typed, &[], &indices, value.span)
+        self.invoke(&typed, &[], &indices, value.span, None)
     }
 
     /// The `yields` of the draft for each value below `count` of its parameter, if it has one.

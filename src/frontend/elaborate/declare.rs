@@ -69,7 +69,8 @@ impl<'a> Elaborator<'a> {
         span: Span,
     ) -> Outcome<Operand<'a>> {
         let ty = ty.map(|ty| self.data_type(ty, "this variable")).transpose();
-        let operand = value.map(|value| self.operand(value)).transpose();
+        let wish = ty.as_ref().ok().and_then(Option::as_ref);
+        let operand = value.map(|value| self.operand_for(value, wish)).transpose();
         let val = match (ty?, operand) {
             (Some(ty), Ok(None)) => self.zero(&ty),
             // The name keeps its stated type after a mistake, so that its uses are still checked.
@@ -81,7 +82,8 @@ impl<'a> Elaborator<'a> {
                 Some(Operand { val: Val::View(view), .. }) if storage == Storage::Let => {
                     Val::View(view.renamed(name, Permission::Writable))
                 }
-                Some(Operand { val: Val::View(_), span }) => {
+                Some(Operand { val: val @ Val::Either(_), .. }) if storage == Storage::Let => val,
+                Some(Operand { val: Val::View(_) | Val::Either(_), span }) => {
                     let error =
                         Diagnostic::error(codes::BAD_DECLARATION, "only `let` can name a view");
                     let error = error.label(span, "this is an array, which is never copied");
@@ -117,7 +119,12 @@ impl<'a> Elaborator<'a> {
                 let sizes = self.operands(ty.dimensions())?;
                 let each = sizes.iter().map(|size| self.position(size, "a size"));
                 let shape = each.collect::<Outcome<Vec<_>>>()?;
-                self.check_shape(name, &element, &shape, ty.span)?;
+                if self.is_certain(ty.dimensions()) {
+                    self.check_shape(name, &element, &shape, ty.span)?;
+                } else {
+                    self.at(ty.span);
+                    self.check_sizes(&shape, element.bytes(), &format!("`{}`", name.text));
+                }
                 shape
             }
             (Storage::Let, Some(value)) if !matches!(value.kind, ExprKind::List(_)) => {
@@ -149,7 +156,7 @@ impl<'a> Elaborator<'a> {
         let cells = list.map(|list| self.list(list, &element, &shape)).transpose()?;
         let fill = match value.filter(|_| list.is_none()) {
             Some(value) => {
-                let operand = self.operand(value)?;
+                let operand = self.operand_for(value, Some(&element))?;
                 self.coerce(&operand, &element)?.at(value.span)
             }
             None => self.zero(&element).at(span),
@@ -172,6 +179,14 @@ impl<'a> Elaborator<'a> {
             self.store(&cell, &val);
         }
         Ok(view)
+    }
+
+    /// Whether every run gets here with the same `sizes`, so that bad ones are the program's fault.
+    fn is_certain(&self, sizes: &'a [Expr]) -> bool {
+        let mut names = sizes.iter().flat_map(crate::frontend::uses::free_names);
+        let scope = &self.frame().scope;
+        !self.code.conditional
+            && names.all(|name| scope.get(&name.text).is_none_or(|it| it.role == Role::Generic))
     }
 
     /// With no `shape`, one shared value. `stated` says whether the user wrote the `fill`.
@@ -224,7 +239,7 @@ impl<'a> Elaborator<'a> {
         shape: &[Value],
     ) -> Outcome<Vec<Val<'a>>> {
         let Some((&size, inner)) = shape.split_first() else {
-            let operand = self.operand(list)?;
+            let operand = self.operand_for(list, Some(element))?;
             return Ok(vec![self.coerce(&operand, element)?]);
         };
         let Some(size) = self.ir().as_int(size) else {

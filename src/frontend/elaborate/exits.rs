@@ -1,5 +1,6 @@
 //! `break`, `continue` and `return`, as flags that the code after them is made to depend on.
 
+use super::coerce::widens;
 use super::prelude::*;
 
 /// The slots of the hidden variables of a body. Each flag is true until the exit is taken.
@@ -19,7 +20,7 @@ pub struct Exits {
 pub enum Returns {
     Nothing,
     Value(Ty),
-    /// Of a lambda that is tried out to infer a generic parameter.
+    /// Of a lambda that is tried out to infer a generic parameter. Only its result's type counts.
     Inferred,
 }
 
@@ -64,7 +65,9 @@ impl<'a> Elaborator<'a> {
             Some(Exits { running, unreturned, result, returns, innermost_loop: None });
         let mistakes = self.mistakes;
         self.block(body);
-        let Returns::Value(ty) = self.exits().returns.clone() else { return Ok(Val::Nothing) };
+        let Returns::Value(ty) = self.exits().returns.clone() else {
+            return Ok(self.frame().returned.clone());
+        };
         // An argument that happens to be constant must not hide a missing `return`.
         let returns = if self.frame().specialised {
             self.code.function.is_false(self.flag(running))
@@ -123,9 +126,28 @@ impl<'a> Elaborator<'a> {
         val.map(drop)
     }
 
+    /// Of two results of a lambda, the one whose type the other can take, part by part. If there is
+    /// none, the first: the real call reports the second.
+    fn more_telling(&self, first: Val<'a>, second: Val<'a>) -> Val<'a> {
+        match (&first, &second) {
+            (Val::Nothing, _) | (Val::Untyped(_), Val::Scalar(_)) => second,
+            (Val::Untyped(a), Val::Untyped(b)) if a.kind() < b.kind() => second,
+            (&Val::Scalar(a), &Val::Scalar(b)) if widens(self.type_of(a), self.type_of(b)) => {
+                second
+            }
+            (Val::Tuple(a), Val::Tuple(b)) if a.len() == b.len() => {
+                let pairs = a.iter().cloned().zip(b.iter().cloned());
+                Val::Tuple(pairs.map(|(a, b)| self.more_telling(a, b)).collect())
+            }
+            _ => first,
+        }
+    }
+
     fn returned(&mut self, value: Option<&'a Expr>, span: Span) -> Outcome<Val<'a>> {
-        let operand = value.map(|value| self.operand(value)).transpose()?;
-        match (self.exits().returns.clone(), operand) {
+        let returns = self.exits().returns.clone();
+        let wish = if let Returns::Value(ty) = &returns { Some(ty) } else { None };
+        let operand = value.map(|value| self.operand_for(value, wish)).transpose()?;
+        match (returns, operand) {
             (Returns::Value(ty), Some(operand)) => self.coerce(&operand, &ty),
             (Returns::Value(ty), None) => {
                 let title = format!("this `return` needs a value of `{ty}`");
@@ -133,9 +155,12 @@ impl<'a> Elaborator<'a> {
             }
             (_, None | Some(Operand { val: Val::Nothing, .. })) => Ok(Val::Nothing),
             (Returns::Inferred, Some(operand)) => {
-                let (val, ty) = self.data(&operand)?;
-                self.exits().returns = Returns::Value(ty);
-                Ok(val)
+                if !operand.val.is_data() {
+                    self.data(&operand)?;
+                }
+                let so_far = self.frame().returned.clone();
+                self.frame_mut().returned = self.more_telling(so_far, operand.val);
+                Ok(Val::Nothing)
             }
             (Returns::Nothing, Some(operand)) => {
                 let noun = self.frame().routine.map_or("lambda", ast::Routine::noun);

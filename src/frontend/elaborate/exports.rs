@@ -101,7 +101,10 @@ impl<'a> Elaborator<'a> {
     ) -> Outcome<T> {
         let frame = Frame::new(self.setting(callee.definition.module), None);
         self.in_frame(Frame { routine: Some(callee.routine), ..frame }, |this| {
-            this.bind_generics(callee.routine, Call { generics, args: &[], span, parent: 0 })?;
+            this.bind_generics(
+                callee.routine,
+                Call { generics, args: &[], span, parent: 0, wish: None },
+            )?;
             work(this)
         })
     }

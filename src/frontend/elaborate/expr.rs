@@ -7,7 +7,11 @@ use crate::frontend::ast::BinaryOp as Sign;
 
 impl<'a> Elaborator<'a> {
     pub(super) fn operand(&mut self, expr: &'a Expr) -> Outcome<Operand<'a>> {
-        let val = self.step(expr.span, |this| this.expr(expr))?;
+        self.operand_for(expr, None)
+    }
+
+    pub(super) fn operand_for(&mut self, expr: &'a Expr, wish: Wish) -> Outcome<Operand<'a>> {
+        let val = self.step(expr.span, |this| this.expr(expr, wish))?;
         if val.as_untyped().is_some_and(|it| it.size() > UNTYPED_LIMIT) {
             return self.past_limit(
                 expr.span,
@@ -22,11 +26,22 @@ impl<'a> Elaborator<'a> {
         &mut self,
         exprs: impl IntoIterator<Item = &'a Expr>,
     ) -> Outcome<Vec<Operand<'a>>> {
-        let each: Vec<_> = exprs.into_iter().map(|expr| self.operand(expr)).collect();
+        self.operands_for(exprs, Vec::new())
+    }
+
+    /// The same, with wishes for the first ones.
+    pub(super) fn operands_for(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'a Expr>,
+        wishes: Vec<Option<Ty>>,
+    ) -> Outcome<Vec<Operand<'a>>> {
+        let mut wishes = wishes.into_iter();
+        let operand = |expr| self.operand_for(expr, wishes.next().flatten().as_ref());
+        let each: Vec<_> = exprs.into_iter().map(operand).collect();
         each.into_iter().collect()
     }
 
-    fn expr(&mut self, expr: &'a Expr) -> Outcome<Val<'a>> {
+    fn expr(&mut self, expr: &'a Expr, wish: Wish) -> Outcome<Val<'a>> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Int(value) => Ok(Val::integer(value.clone())),
@@ -39,9 +54,11 @@ impl<'a> Elaborator<'a> {
                 let place = self.place(expr)?;
                 Ok(self.read(&place, span))
             }
-            ExprKind::Call { callee, generics, args } => self.call(callee, generics, args, span),
-            ExprKind::Paren(inner) => Ok(self.operand(inner)?.val),
-            ExprKind::Tuple(items) => self.tuple(items, span),
+            ExprKind::Call { callee, generics, args } => {
+                self.call(callee, generics, args, span, wish)
+            }
+            ExprKind::Paren(inner) => Ok(self.operand_for(inner, wish)?.val),
+            ExprKind::Tuple(items) => self.tuple(items, span, wish),
             ExprKind::List(_) => {
                 let title = "a bracket list can only start a `@private` array or a table";
                 let error = Diagnostic::error(codes::BAD_DECLARATION, title)
@@ -50,12 +67,12 @@ impl<'a> Elaborator<'a> {
             }
             ExprKind::If { condition: test, then, otherwise } => {
                 let (condition, generic) = self.condition(test);
-                let side = |expr: &'a Expr| move |this: &mut Self| this.operand(expr);
+                let side = |expr: &'a Expr| move |this: &mut Self| this.operand_for(expr, wish);
                 self.choose(condition, generic, test.span, side(then), side(otherwise))
             }
             ExprKind::Query(query, words) => self.query(*query, words, span),
             ExprKind::Unary(sign, inner) => {
-                let operand = self.operand(inner)?;
+                let operand = self.operand_for(inner, wish)?;
                 self.unary(*sign, &operand, span)
             }
             ExprKind::Binary(sign @ (Sign::And | Sign::Or), left, right) => {
@@ -65,12 +82,14 @@ impl<'a> Elaborator<'a> {
                 ))
             }
             ExprKind::Binary(sign @ (Sign::Add | Sign::Sub), left, right) => {
-                let (left, right) = (self.term(left), self.term(right));
+                let left = self.term(left, wish);
+                let after = left.as_ref().ok().and_then(|left| self.wish_after(left, wish));
+                let right = self.term(right, after.as_ref());
                 self.sum(*sign, left?, right?, span)
             }
             ExprKind::Binary(sign, left, right) => {
-                let (left, right) = (self.operand(left), self.operand(right));
-                self.binary(*sign, &left?, &right?, span)
+                let [left, right] = self.operand_pair(*sign, [left, right], wish)?;
+                self.binary(*sign, &left, &right, span)
             }
             ExprKind::Lambda { params, body } => Ok(self.lambda(expr, params, body)),
             ExprKind::Error => {
@@ -80,8 +99,9 @@ impl<'a> Elaborator<'a> {
         }
     }
 
-    fn tuple(&mut self, items: &'a [Expr], span: Span) -> Outcome<Val<'a>> {
-        let items = self.operands(items)?;
+    fn tuple(&mut self, items: &'a [Expr], span: Span, wish: Wish) -> Outcome<Val<'a>> {
+        let wishes = wish.into_iter().flat_map(Ty::parts).map(Some);
+        let items = self.operands_for(items, wishes.collect())?;
         if let Some(odd) = items.iter().find(|item| !item.val.is_data()) {
             let what = self.describe(&odd.val);
             let error =

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::mem;
 
+use super::either::Either;
 use super::prelude::*;
 use super::untyped::{Kind, Operation};
 
@@ -109,6 +110,11 @@ impl Join {
                 let operands = [Val::Scalar(self.condition), a, b].map(|val| val.at(span));
                 Val::pending(Operation::Choice, Kind::Any, operands.to_vec(), span)
             }
+            (Val::View(_) | Val::Either(_), _) if !a.is_in_array_of(b) => {
+                let a = a.map_views(&mut |a| value([Some(a), None]));
+                let b = b.map_views(&mut |b| value([None, Some(b)]));
+                Val::Either(Rc::new(Either { condition: self.condition, sides: [a, b] }))
+            }
             (Val::View(a), Val::View(b)) => {
                 let shape = a.shape.iter().zip(&*b.shape).map(|(&a, &b)| value([Some(a), Some(b)]));
                 let (shape, zero) = (shape.collect(), function.int(0));
@@ -148,6 +154,19 @@ impl<'a> Elaborator<'a> {
         let changes = self.code.variables.rewind(trail);
         self.budget.spend(changes.len());
         Arm { stmts, changes, result }
+    }
+
+    /// The same for code under a condition, where it may be known whether it `runs`.
+    pub(super) fn optional_arm<T>(
+        &mut self,
+        runs: Option<bool>,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> Arm<'a, T> {
+        let outer = self.code.conditional;
+        self.code.conditional |= runs.is_none();
+        let arm = self.arm(runs == Some(false), work);
+        self.code.conditional = outer;
+        arm
     }
 
     /// The value of a condition, and whether it names a generic parameter.
@@ -212,8 +231,10 @@ impl<'a> Elaborator<'a> {
             return Ok(if holds { then(self) } else { otherwise(self) }?.val);
         }
         let older = self.ir().value_count();
-        let mut arms =
-            [self.arm(known == Some(false), then), self.arm(known == Some(true), otherwise)];
+        let mut arms = [
+            self.optional_arm(known, then),
+            self.optional_arm(known.map(|holds| !holds), otherwise),
+        ];
         let [a, b] = arms.each_ref().map(|arm| arm.result.clone());
         let mut stmts = arms.each_mut().map(|arm| mem::take(&mut arm.stmts));
         let sides = a.and_then(|a| self.align(&mut stmts, known, [&a, &b?]));
@@ -286,13 +307,19 @@ impl<'a> Elaborator<'a> {
                 }
                 Ok(items.map(|items| Val::Tuple(items.into())))
             }
-            [Val::View(a), Val::View(b)]
-                if a.element == b.element && a.shape.len() == b.shape.len() =>
+            [first, second]
+                if let (Some(a), Some(b)) = (first.first_view(), second.first_view())
+                    && a.element == b.element
+                    && a.shape.len() == b.shape.len() =>
             {
-                if a.columns == b.columns || known.is_some() {
+                // A choice between choices can double in size with each `let`.
+                self.budget.spend(first.size() + second.size());
+                let on_host = matches!(self.code.context, Context::Host | Context::Unknown);
+                if first.is_in_array_of(second) || known.is_some() || on_host {
                     return as_they_are();
                 }
-                let title = "an `if` can only choose between views of one array";
+                let title =
+                    "outside a pipeline, an `if` can only choose between views of one array";
                 self.fail(
                     Diagnostic::error(codes::TYPE_MISMATCH, title)
                         .label(sides[1].span, format!("this is in `{}`", b.handle.name.text))

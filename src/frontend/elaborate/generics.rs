@@ -83,6 +83,23 @@ impl<'a> Inference<'a> {
         }
     }
 
+    /// Lets `wish`, which is asked of a result of type `ty`, decide what only literals have spoken of.
+    fn grant(&mut self, ty: &ast::Type, wish: &Ty) {
+        match (&ty.kind, wish) {
+            (TypeKind::Named(name), &Ty::Scalar(wish)) => {
+                if let Some(at) = self.position(name, false)
+                    && matches!(self.evidence[at], Evidence::Literals(kind) if kind.allows(wish))
+                {
+                    self.evidence[at] = Evidence::Scalars(wish);
+                }
+            }
+            (TypeKind::Tuple(types), Ty::Tuple(wishes)) => {
+                types.iter().zip(wishes.iter()).for_each(|(ty, wish)| self.grant(ty, wish));
+            }
+            _ => {}
+        }
+    }
+
     /// Whether `ty` names a generic parameter that no typed value has decided.
     fn is_open(&self, ty: &ast::Type) -> bool {
         let mut named = ty.names().into_iter().filter_map(|name| self.position(name, false));
@@ -170,7 +187,7 @@ impl<'a> Elaborator<'a> {
         let pairs = || routine.params.iter().map(|param| &param.ty).zip(call.args);
         pairs().for_each(|(ty, arg)| inference.learn(&self.code.function, ty, &arg.val));
         // Functions tell their results once their parameters are known: first from typed values
-        // alone, then from the defaults of literals too.
+        // alone, then from the wish for the result and the defaults of literals too.
         for by_default in [false, true] {
             for (ty, arg) in pairs() {
                 match (&ty.kind, &arg.val) {
@@ -189,6 +206,9 @@ impl<'a> Elaborator<'a> {
                     (TypeKind::Fn(..), _) => return self.expected(arg, "a function or a lambda"),
                     _ => {}
                 }
+            }
+            if let Some((result, wish)) = routine.result().zip(call.wish) {
+                inference.grant(result, wish);
             }
         }
         Ok(())
@@ -242,7 +262,7 @@ impl<'a> Elaborator<'a> {
             )?;
             match this.invoke_for(
                 callable,
-                Call { generics: &[], args: &args, ..call },
+                Call { generics: &[], args: &args, wish: None, ..call },
                 Returns::Inferred,
             )? {
                 tuple @ Val::Tuple(_) if by_default => this.settle(&tuple.at(call.span)),

@@ -132,7 +132,7 @@ impl<'a> Elaborator<'a> {
         let Val::Callable(op) = &op.val else { return self.expected(op, "a function") };
         let (ty, older) = (self.data(sample)?.1, self.ir().value_count());
         let operands = [(); 2].map(|()| self.fresh(&ty).at(span));
-        let arm = self.arm(false, |this| this.invoke(op, &[], &operands, span));
+        let arm = self.arm(false, |this| this.invoke(op, &[], &operands, span, None));
         let yields = arm.result?.leaves();
         let (mut effect, mut private_load) = (None, None);
         let mut own = Vec::new();

@@ -25,6 +25,9 @@ impl<'a> Elaborator<'a> {
             if let Ok(Meaning::Fixed(Val::View(view))) = &mut binding.meaning {
                 *view = view.renamed(binding.name, Permission::Writable);
             }
+            if let Ok(Meaning::Fixed(Val::Either(_))) = &binding.meaning {
+                binding.meaning = Err(self.refuse_either("a lambda cannot use", name.span));
+            }
             captures.entry(&name.text).or_insert(binding);
         }
         let (setting, captures) = (self.frame().setting, captures.into_values().collect());
@@ -80,7 +83,7 @@ impl<'a> Elaborator<'a> {
             Ok(Val::View(self.agree(view, shape, arg.span, written)?).at(arg.span))
         });
         let args = each.collect::<Outcome<Vec<_>>>()?;
-        let call = Call { args: &args, parent: *giver, ..call };
+        let call = Call { args: &args, parent: *giver, wish: result.as_ref(), ..call };
         let given = self.invoke_for(inner, call, result.clone().into())?.at(span);
         match result {
             Some(ty) => self.coerce(&given, ty),
@@ -104,7 +107,7 @@ impl<'a> Elaborator<'a> {
             match (lambda.body, returns) {
                 (LambdaBody::Block(block), returns) => this.body(block, returns, "this lambda"),
                 (LambdaBody::Expr(expr), Returns::Value(ty)) => {
-                    let operand = this.operand(expr)?;
+                    let operand = this.operand_for(expr, Some(&ty))?;
                     this.coerce(&operand, &ty)
                 }
                 (LambdaBody::Expr(expr), _) => Ok(this.operand(expr)?.val),

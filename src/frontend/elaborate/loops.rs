@@ -85,7 +85,7 @@ impl<'a> Elaborator<'a> {
     fn round(&mut self, carried: &Carried<'a>, body: &'a ast::Block) -> Block {
         let outer = self.exits().innermost_loop.replace(carried.goes_on);
         let Exits { unreturned, .. } = *self.exits();
-        let arm = self.arm(false, |this| {
+        let arm = self.optional_arm(None, |this| {
             for flag in carried.goes_on.into_iter().chain(carried.may_return.then_some(unreturned))
             {
                 this.set_flag(flag, true);

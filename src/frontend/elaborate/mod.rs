@@ -12,6 +12,7 @@ mod calls;
 mod coerce;
 mod constants;
 mod declare;
+mod either;
 mod exits;
 mod exports;
 mod expr;
@@ -37,6 +38,7 @@ mod stmt;
 mod types;
 mod untyped;
 mod value;
+mod wishes;
 
 /// What nearly every part of the walk needs.
 mod prelude {
@@ -44,6 +46,7 @@ mod prelude {
 
     pub(super) use super::scope::{Binding, Frame, Meaning, Role};
     pub(super) use super::value::*;
+    pub(super) use super::wishes::Wish;
     pub(super) use super::{Context, Elaborator, Outcome, Reported};
     pub(super) use crate::diagnostic::{Diagnostic, codes};
     pub(super) use crate::frontend::ast::{self, Expr, ExprKind};
@@ -89,6 +92,8 @@ struct Draft<'a> {
     tables: FxHashMap<Span, View>,
     /// Whether a constant condition rules out the code at hand, which is only checked.
     dead: bool,
+    /// Whether a run-time condition or a loop may skip the code at hand.
+    conditional: bool,
     in_forall: bool,
     /// The `export` that gave the generic arguments of the outermost frame.
     instance: Option<Span>,
@@ -176,6 +181,7 @@ impl Draft<'_> {
             variables: flow::Variables::default(),
             tables: FxHashMap::default(),
             dead: false,
+            conditional: false,
             in_forall: false,
             instance: None,
             frozen: 0,

@@ -256,12 +256,11 @@ impl<'a> Elaborator<'a> {
         Ok(Val::Scalar(self.ir().binary(op, value, count)))
     }
 
-    pub(super) fn term(&mut self, expr: &'a Expr) -> Outcome<Term<'a>> {
+    pub(super) fn term(&mut self, expr: &'a Expr, wish: Wish) -> Outcome<Term<'a>> {
         let ExprKind::Binary(Sign::Mul, a, b) = &expr.without_parentheses().kind else {
-            return self.operand(expr).map(Term::Plain);
+            return self.operand_for(expr, wish).map(Term::Plain);
         };
-        let (a, b) = (self.operand(a), self.operand(b));
-        let factors = [a?, b?];
+        let factors = self.operand_pair(Sign::Mul, [a, b], wish)?;
         match self.exact_binary(Sign::Mul, factors.each_ref(), expr.span) {
             Some(exact) => Ok(Term::Plain(exact?.at(expr.span))),
             None => Ok(Term::Product(factors, expr.span)),

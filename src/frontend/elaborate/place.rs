@@ -44,11 +44,17 @@ impl<'a> Elaborator<'a> {
             }
             ExprKind::Index(array, indices) => {
                 let (array, indices) = (self.operand(array), self.operands(indices));
-                Val::View(self.index(&array?, &indices?, span)?)
+                let (array, indices) = (array?, indices?);
+                if matches!(array.val, Val::Either(_)) {
+                    return Err(self.refuse_either("cannot index", array.span));
+                }
+                Val::View(self.index(&array, &indices, span)?)
             }
             ExprKind::Slice { array, lo, hi } => {
                 let all = self.operands([&**array, lo, hi])?;
-                Val::View(self.slice(&all[0], [&all[1], &all[2]], span)?)
+                self.for_each_side(&all, span, &|this, all| {
+                    this.slice(&all[0], [&all[1], &all[2]], span).map(Val::View)
+                })?
             }
             _ => self.operand(expr)?.val,
         };
@@ -131,7 +137,10 @@ impl<'a> Elaborator<'a> {
             let discards = |target: &Expr| target.as_name().is_some_and(|name| name.text == "_");
             let places: Vec<_> =
                 targets.iter().map(|it| (!discards(it)).then(|| self.assignable(it))).collect();
-            let value = self.operand(value)?;
+            let wish_of =
+                |place: &Option<Outcome<_>>| self.wish_of_place(place.as_ref()?.as_ref().ok()?);
+            let wish = places.iter().map(wish_of).collect::<Option<_>>().map(Ty::Tuple);
+            let value = self.operand_for(value, wish.as_ref())?;
             let parts = self.take_apart(&value, targets.len())?;
             for ((place, target), part) in places.into_iter().zip(targets).zip(parts) {
                 match place {
@@ -142,16 +151,17 @@ impl<'a> Elaborator<'a> {
             return Ok(());
         }
         let place = self.assignable(target);
+        let wish = place.as_ref().ok().and_then(|place| self.wish_of_place(place));
         let (Some(sign), Ok(known)) = (sign, &place) else {
-            let value = self.operand(value);
+            let value = self.operand_for(value, wish.as_ref());
             return self.write(&place?, target, &value?);
         };
         let old = self.read(known, target.span).at(target.span);
         let new = if matches!(sign, Sign::Add | Sign::Sub) {
-            let term = self.term(value)?;
+            let term = self.term(value, wish.as_ref())?;
             self.sum(sign, Term::Plain(old), term, span)?
         } else {
-            let operand = self.operand(value)?;
+            let operand = self.operand_for(value, wish.as_ref().filter(|_| !sign.is_shift()))?;
             self.binary(sign, &old, &operand, span)?
         };
         self.write(known, target, &new.at(value.span))

@@ -226,7 +226,7 @@ impl<'a> Elaborator<'a> {
                 callee,
                 function,
                 handles,
-                Call { generics, args, span, parent: 0 },
+                Call { generics, args, span, parent: 0, wish: None },
             );
         }
         let instance = self.recursive.known[&key].clone();

@@ -142,6 +142,7 @@ impl<'a> Elaborator<'a> {
                 });
                 format!("fn({}){}", listed(params), result.collect::<String>())
             }
+            Val::Either(either) => self.type_text(&either.sides[0]),
             Val::Callable(_) => "fn".to_owned(),
             Val::Type(ty) => ty.to_string(),
         }
@@ -159,6 +160,7 @@ impl<'a> Elaborator<'a> {
             Val::Nothing => "a call without a result".to_owned(),
             Val::Untyped(untyped) => untyped.kind().description().to_owned(),
             Val::View(_) => format!("the array `{}`", self.type_text(val)),
+            Val::Either(_) => "a choice between two arrays".to_owned(),
             Val::Callable(Callable::Routine(callee)) => format!("a {}", callee.routine.noun()),
             Val::Callable(_) => "a function".to_owned(),
             Val::Type(ty) => format!("the type `{ty}`"),

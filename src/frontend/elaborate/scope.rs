@@ -94,6 +94,8 @@ pub struct Frame<'a> {
     pub generics: Vec<Val<'a>>,
     /// None outside a body.
     pub exits: Option<super::exits::Exits>,
+    /// Of a lambda that is tried out: a value with the type that its `return`s have so far.
+    pub returned: Val<'a>,
     /// Whether a condition on generic parameters has ruled out some of its code.
     pub specialised: bool,
     /// Whether the sizes of a signature are being computed, so that overflow is a bad argument.
@@ -110,6 +112,7 @@ impl<'a> Frame<'a> {
             routine: None,
             generics: Vec::new(),
             exits: None,
+            returned: Val::Nothing,
             specialised: false,
             sizing: false,
         }

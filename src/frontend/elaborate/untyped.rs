@@ -1,7 +1,8 @@
 //! Numbers that wait for their place to give them a type.
 //!
 //! Integer literals are computed exactly. Any other operation on untyped operands is recorded, and
-//! done when the type is known, so that no wish for a type has to travel down the syntax tree.
+//! done when the type is known, so that the type may come from either side. Only calls need
+//! [`super::wishes`].
 
 use num_bigint::BigInt;
 use num_traits::{Signed, ToPrimitive, Zero};

@@ -113,6 +113,7 @@ pub enum Val<'a> {
     Struct(Arc<StructLayout>, Rc<[Val<'a>]>),
     Tuple(Rc<[Val<'a>]>),
     View(View),
+    Either(Rc<super::either::Either<'a>>),
     Callable(Callable<'a>),
     Type(Ty),
 }
@@ -132,6 +133,9 @@ impl<'a> Val<'a> {
 
     /// What a walk over it costs.
     pub fn size(&self) -> usize {
+        if let Val::Either(either) = self {
+            return either.sides.iter().map(Val::size).sum();
+        }
         let of_parts = || self.parts().iter().map(Val::size).sum::<usize>().max(1);
         self.as_untyped().map_or_else(of_parts, Untyped::size)
     }

@@ -134,3 +134,51 @@ pipeline functions_take_views_and_give_tuples() {
     let (index, half) = at_one(|i| (i, 0.5));
     @assert(index == 1 && half == 0.5);
 }
+
+fn same<T>(x: T) -> T { return x; }
+fn both<T, U>(x: T, y: U) -> (T, U) { return (x, y); }
+fn result_for<U>(i: i64, f: fn(i64) -> U) -> U { return f(i); }
+fn tenth() -> f64 { return same(0.1); }
+fn is_tenth(x: f64) -> bool { return x == 0.1; }
+
+fn logged<T>(log: i64[1], digit: i64, x: T) -> T {
+    log[0] = 10 * log[0] + digit;
+    return x;
+}
+
+const SAME_TENTH: f64 = same(0.1);
+
+@test
+pipeline literals_take_the_type_of_the_result() {
+    var wide: f64[1] = same(0.1);
+    var bytes: u8[1];
+    bytes[0] = same(same(200));
+    bytes[0] += same(100);
+    @assert(bytes[0] == 44 && wide[0] == same(0.1) && wide[0] == 0.1);
+    @assert(is_tenth(tenth()) && is_tenth(same(0.1)) && is_tenth(SAME_TENTH));
+    (wide[0], bytes[0]) = both(0.1, 3);
+    let sum: f64 = if bytes[0] == 3 { -same(0.1) * 2 + abs(same(0.7)) } else { 0 };
+    @assert(is_tenth(wide[0]) && sum == -0.1 * 2 + 0.7);
+    // The count of a shift is asked for nothing.
+    bytes[0] <<= same(257);
+    @assert(bytes[0] == 6);
+}
+
+@test
+pipeline calls_with_literals_keep_their_order() {
+    var log: i64[1];
+    let x: f64 = logged(log, 1, 0.1) + logged(log, 2, f64(0));
+    @assert(is_tenth(x) && log[0] == 12);
+}
+
+@test
+pipeline the_returns_of_a_lambda_decide_together() {
+    let wide: f64 = 0.7;
+    let late = result_for(1, |i| { if i > 0 { return 0.1; } return wide; });
+    let (a, b) = result_for(1, |i| {
+        for j in 0..i { return (0.1, u8(j)); }
+        return (wide, 9);
+    });
+    let literals: f64 = result_for(0, |i| { if i > 0 { return 1; } return 0.1; });
+    @assert(is_tenth(late) && is_tenth(a) && b - 1 == 255 && is_tenth(literals));
+}
