@@ -33,6 +33,12 @@ pipeline reversal_of_rows(o: i64[h, w]) {
     each2(h / 2, w, |r, c| { o[h - 1 - r, c] -= o[r, c]; });
 }
 
+/// launches 1, barriers 0
+pipeline reversal_with_the_middle(o: i64[n]) {
+    each(ceil_div(n, 2), |i| { o[i] += 2 * o[n - 1 - i]; });
+    tiled(ceil_div(n, 2), |i, _| { o[n - 1 - i] += 3 * o[i]; });
+}
+
 /// launches 2
 pipeline reversal_past_the_middle(o: i64[n + 2], n: i64) {
     each(n / 2 + 2, |i| { o[i] += 1; });
@@ -40,9 +46,9 @@ pipeline reversal_past_the_middle(o: i64[n + 2], n: i64) {
 }
 
 /// launches 2
-pipeline reversal_off_by_one(o: i64[n]) {
-    each(n / 2, |i| { o[i + 1] += 1; });
-    each(n / 2, |i| { o[n - 1 - i] *= 2; });
+pipeline reversal_off_by_one(o: i64[n + 1], n: i64) {
+    each(ceil_div(n, 2), |i| { o[i + 1] += 1; });
+    each(ceil_div(n, 2), |i| { o[n - 1 - i] *= 2; });
 }
 
 /// launches 1

@@ -39,3 +39,9 @@ kernel k(out: f32[n], ints: i32[3]) over (n) {
 pipeline library(@const keys: f32[n]) {
     sort(keys); //~ E0307
 }
+
+fn result_of<U>(f: fn(i64) -> U) -> U { return f(1); }
+
+kernel one_error_for_a_faulty_result(out: f32[1]) over (1) {
+    out[0] = result_of(|_| { return missing; }); //~ E0201
+}

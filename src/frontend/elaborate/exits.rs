@@ -65,8 +65,10 @@ impl<'a> Elaborator<'a> {
             Some(Exits { running, unreturned, result, returns, innermost_loop: None });
         let mistakes = self.mistakes;
         self.block(body);
-        let Returns::Value(ty) = self.exits().returns.clone() else {
-            return Ok(self.frame().returned.clone());
+        let ty = match self.exits().returns.clone() {
+            Returns::Value(ty) => ty,
+            Returns::Inferred if self.mistakes != mistakes => return Err(Reported),
+            Returns::Inferred | Returns::Nothing => return Ok(self.frame().returned.clone()),
         };
         // An argument that happens to be constant must not hide a missing `return`.
         let returns = if self.frame().specialised {

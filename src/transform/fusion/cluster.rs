@@ -199,7 +199,7 @@ fn needs_order(earlier: &Touch, later: &Touch, has_groups: bool) -> Result<bool,
     let columns = Columns::of(&pair);
     match columns.owner() {
         Some(Owner::Item) => Ok(false),
-        _ if columns.are_disjoint() => Ok(false),
+        _ if columns.are_disjoint() || columns.meet_within_item() => Ok(false),
         Some(Owner::Group) => Ok(true),
         None => Err(Obstacle::Dependence {
             buffer: later.access.buffer,

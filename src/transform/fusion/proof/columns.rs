@@ -78,6 +78,29 @@ impl<'a> Columns<'a> {
         self.columns.iter().any(apart) || apart(&self.whole_indices())
     }
 
+    /// Whether two accesses with different indices meet only within one item, as the two halves of
+    /// a reversal do in the middle.
+    pub fn meet_within_item(&self) -> bool {
+        let bounds = self.touches[0].bounds.beside(&self.touches[1].bounds);
+        let is_small = |of: &Polynomial| {
+            bounds.not_negative(&(of + NO_WRAP)) && bounds.not_negative(&(&-of + NO_WRAP))
+        };
+        let mut agreement = Agreement::new(self.touches);
+        agreement.add(self.shared_digits());
+        for column in &self.columns {
+            // This is zero where they meet, so adding it to a bound changes nothing.
+            let gap = &column[0] - &column[1].twin();
+            let is_never_negative =
+                |of: &Polynomial| [of + &gap, of - &gap].iter().any(|it| bounds.not_negative(it));
+            let position = column[0].part(|atom| self.touches[0].item.contains(&atom));
+            let distance = &position - &position.twin();
+            if is_small(&gap) && is_never_negative(&distance) && is_never_negative(&-&distance) {
+                agreement.add(self.digits_of(vec![position; 2]));
+            }
+        }
+        self.touches[0].item.iter().all(|&index| agreement.includes(index))
+    }
+
     /// The smallest set of items that is sure to make all the accesses of any one cell.
     pub fn owner(&self) -> Option<Owner> {
         let item = &self.touches[0].item;

@@ -94,6 +94,7 @@ fn proved_owners_are_the_real_ones() {
         let columns = Columns::of(&pair);
         let (disjoint, owner) = (columns.are_disjoint(), columns.owner());
         *verdicts.entry(format!("{disjoint} {owner:?}")).or_default() += 1;
+        let owner = if columns.meet_within_item() { Some(Owner::Item) } else { owner };
         if !disjoint && owner.is_none() {
             continue;
         }
