@@ -22,7 +22,7 @@ impl<'a> Elaborator<'a> {
 
     /// What the operand after `left` is asked for, where `wish` is asked of `left` itself.
     pub(super) fn wish_beside(&self, left: &Val<'a>, sign: Sign, wish: Wish) -> Option<Ty> {
-        left.ty(&self.code.function).or(wish.cloned()).filter(|_| !sign.is_shift())
+        self.float_type(left).or(wish.cloned()).filter(|_| !sign.is_shift())
     }
 
     /// The same after a term of a sum.
@@ -31,7 +31,12 @@ impl<'a> Elaborator<'a> {
             Term::Plain(operand) => std::slice::from_ref(operand),
             Term::Product(factors, _) => factors,
         };
-        factors.iter().find_map(|it| it.val.ty(&self.code.function)).or(wish.cloned())
+        factors.iter().find_map(|it| self.float_type(&it.val)).or(wish.cloned())
+    }
+
+    /// An integer asks nothing of the other operand: it widens to meet an `i64`.
+    fn float_type(&self, val: &Val<'a>) -> Option<Ty> {
+        val.ty(&self.code.function).filter(|ty| matches!(ty, Ty::Scalar(ty) if ty.is_float()))
     }
 
     /// Both operands of `sign`, whose result is asked for `wish`.

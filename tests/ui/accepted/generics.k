@@ -162,6 +162,8 @@ pipeline literals_take_the_type_of_the_result() {
     // The count of a shift is asked for nothing.
     bytes[0] <<= same(257);
     @assert(bytes[0] == 6);
+    // An integer widens to meet the result, which stays an `i64`.
+    @assert(bytes[0] + same(300) == 306 && bytes[0] * same(50) == 300);
 }
 
 @test
