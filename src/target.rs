@@ -78,6 +78,6 @@ pub struct BackendOptions {
     pub fuse: bool,
     pub debug_info: bool,
     pub private_to_local: PrivateToLocal,
-    /// Whether a GPU gets only the code that is best for large launches.
+    /// Whether every launch gets the code that is best for large ones.
     pub large_launches: bool,
 }

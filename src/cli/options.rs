@@ -48,7 +48,7 @@ pub struct Options {
     /// Which @private arrays move to shared memory on a GPU
     #[arg(long, value_name = "auto|all|none|NAME,...", value_parser = parse_private_to_local)]
     private_to_local: Option<PrivateToLocal>,
-    /// On a GPU, leave out the second version of each kernel that small launches run
+    /// Treat every launch as a large one, and leave out the code that only suits small ones
     #[arg(long)]
     large_launches: bool,
     /// Say what was fused, moved, vectorised or left checked, and why not

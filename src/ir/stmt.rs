@@ -88,6 +88,13 @@ pub enum Op {
     LoadRun(Access),
     /// The matching store.
     StoreRun(Access, Vec<Value>),
+    /// Worker form, x86: a consecutive store of all lanes, which goes past the cache if the uniform
+    /// `when` holds. Its address is then a multiple of [`STREAM_ALIGNMENT`], and no fence orders it.
+    Stream {
+        access: Access,
+        value: Value,
+        when: Value,
+    },
     /// Worker form, CPU: a hint that the cell will soon be used. It may be outside the buffer.
     Prefetch {
         access: Access,
@@ -96,6 +103,8 @@ pub enum Op {
     /// Computes pure values here rather than at their first use.
     Compute(Vec<Value>),
 }
+
+pub const STREAM_ALIGNMENT: u64 = 16;
 
 /// How deep calls of recursive pipelines may nest, the outermost included.
 pub const CALL_DEPTH_LIMIT: u32 = 64;

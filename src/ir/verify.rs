@@ -102,7 +102,9 @@ impl Verifier<'_> {
         match &stmt.op {
             Op::Load(access) if access.consecutive && access.ty.bytes() < 4 => {}
             Op::Load(access) => self.expect("load", &stmt.results, &[access.ty])?,
-            Op::Store(access, value) => self.expect("store", &[*value], &[access.ty])?,
+            Op::Store(access, value) | Op::Stream { access, value, .. } => {
+                self.expect("store", &[*value], &[access.ty])?
+            }
             Op::Atomic { access, operands, .. } => {
                 self.expect("atomic", operands, &vec![access.ty; operands.len()])?
             }

@@ -23,6 +23,7 @@ macro_rules! visitors {
                     | Op::LoadRun(Access { index, mask, .. })
                     | Op::Prefetch { access: Access { index, mask, .. }, .. } => vec![index, mask],
                     Op::Store(Access { index, mask, .. }, value) => vec![index, mask, value],
+                    Op::Stream { access: Access { index, mask, .. }, value, when } => vec![index, mask, value, when],
                     Op::Atomic { access: Access { index, mask, .. }, operands: values, .. }
                     | Op::StoreRun(Access { index, mask, .. }, values) => {
                         [index, mask].into_iter().chain(values).collect()
@@ -80,6 +81,7 @@ macro_rules! visitors {
                     | Op::Atomic { access, .. }
                     | Op::LoadRun(access)
                     | Op::StoreRun(access, _)
+                    | Op::Stream { access, .. }
                     | Op::Prefetch { access, .. } => Some(access),
                     _ => None,
                 }
@@ -103,9 +105,10 @@ impl Op {
     pub fn written_buffer(&self) -> Option<Buffer> {
         match self {
             Op::Atomic { op: AtomicOp::Load, .. } => None,
-            Op::Store(access, _) | Op::StoreRun(access, _) | Op::Atomic { access, .. } => {
-                Some(access.buffer)
-            }
+            Op::Store(access, _)
+            | Op::StoreRun(access, _)
+            | Op::Stream { access, .. }
+            | Op::Atomic { access, .. } => Some(access.buffer),
             Op::Declare { buffer, .. } => Some(*buffer),
             _ => None,
         }

@@ -3,6 +3,7 @@
 //! [`fusion`] merges launches. [`kernel`] then improves each in item form, and [`cpu`] or [`gpu`]
 //! maps its items to workers.
 
+mod alignment;
 mod barriers;
 mod cpu;
 mod dead_code;

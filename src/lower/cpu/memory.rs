@@ -1,7 +1,7 @@
 //! The memory accesses of a vector's lanes.
 
 use super::Tasks;
-use crate::ir::{Access, AtomicOp, BinaryOp, Node, Type, Value};
+use crate::ir::{Access, AtomicOp, BinaryOp, Node, Op, STREAM_ALIGNMENT, Stmt, Type, Value};
 use crate::lower::atomic::Atomic;
 use crate::lower::body::Lowering;
 use crate::lower::builder::{Draft, Val};
@@ -95,6 +95,29 @@ impl<'a, 'c> Tasks<'a, 'c> {
         } else {
             b.when(b.any_lane(mask), store)
         }
+    }
+
+    pub(super) fn stream(&mut self, streams: &[Stmt], when: Value) {
+        let b = self.b;
+        let stores = Vec::from_iter(streams.iter().map(|stmt| {
+            let Op::Stream { access, value, .. } = stmt.op else { unreachable!() };
+            let (index, value) = (self.value(access.index), self.value(value));
+            (stmt.site, access, [b.splat(value, self.lanes), self.body.address(&access, index)])
+        }));
+        b.branch(b.expect(self.value(when), false), |is_streamed| {
+            for (site, access, operands) in &stores {
+                self.body.locate(*site);
+                match is_streamed {
+                    true => b
+                        .op("llvm.store", operands)
+                        .aligned(STREAM_ALIGNMENT)
+                        .with_flag("nontemporal"),
+                    false => self.plain_access("llvm.store", access, operands),
+                }
+                .done();
+            }
+            Vec::new()
+        });
     }
 
     pub(super) fn atomic(

@@ -78,6 +78,9 @@ pub fn define_tasks<'a, 'c>(
                 scopes: aliasing::scopes(b, function, variant, captures.buffers.iter().copied()),
             };
             tasks.block(&variant.body, &[]);
+            if variant.body.any(&|op| matches!(op, Op::Stream { .. })) {
+                b.intrinsic("llvm.x86.sse.sfence", &[]).done();
+            }
         },
     )
 }
@@ -119,6 +122,20 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
             }
             _ => return None,
         })
+    }
+
+    /// Neighbouring streams share their test.
+    fn statements(&mut self, stmts: &'a [Stmt]) {
+        let test = |stmt: &Stmt| match stmt.op {
+            Op::Stream { when, .. } => Some(when),
+            _ => None,
+        };
+        for alike in stmts.chunk_by(|a, b| test(a) == test(b)) {
+            match test(&alike[0]) {
+                Some(when) => self.stream(alike, when),
+                None => alike.iter().for_each(|stmt| self.statement(stmt)),
+            }
+        }
     }
 
     fn effect(&mut self, stmt: &'a Stmt) -> Vec<Val<'c>> {

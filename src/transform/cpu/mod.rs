@@ -6,6 +6,7 @@ mod passes;
 mod plan;
 mod prefetch;
 mod rows;
+mod streams;
 mod tasks;
 mod unmask;
 
@@ -158,6 +159,10 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
         }
         if is_fast {
             prefetch_next_group(kernel.function, &mut body, &mapping.group);
+        }
+        if is_fast && plan.isa != Isa::Neon {
+            let (grid, at_any_size) = (kernel.grid(&mapping.group), kernel.options.large_launches);
+            streams::stream_outputs(kernel.function, &mut body, &grid, lanes, at_any_size);
         }
     }
     body

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::analysis::linear::base_and_offset;
+use crate::analysis::linear::{Linear, base_and_offset};
 use crate::analysis::samples::Samples;
 use crate::ir::*;
+use crate::transform::alignment::is_aligned;
 use crate::transform::lanes::batches::{batches, families};
 
 /// Local arrays are aligned by construction. For global ones, which are left alone unless
@@ -134,7 +135,10 @@ impl Joiner<'_> {
             wide.stmts.push(Stmt { op, results, site: stmt.site });
         }
         if widest > 1 && self.function[family.buffer].space != Space::Local {
-            wide.conditions.push(self.is_aligned(family, widest));
+            let base = family.base.map(|base| Linear::of(self.function, base)).unwrap_or_default();
+            let (buffer, bytes) = (family.buffer, family.ty.bytes() as i64);
+            let width = (widest * bytes) as u64;
+            wide.conditions.push(is_aligned(self.function, buffer, &base, bytes, width));
         }
     }
 
@@ -159,21 +163,6 @@ impl Joiner<'_> {
             .into_iter()
             .fold(16 / family.ty.bytes() as i64, |all, factor| all | factor)
             .trailing_zeros()
-    }
-
-    fn is_aligned(&mut self, family: &Family, cells: i64) -> Value {
-        let function = &mut *self.function;
-        let bytes = family.ty.bytes() as i64;
-        let base = family
-            .base
-            .map(|base| crate::analysis::linear::Linear::of(function, base))
-            .unwrap_or_default();
-        let (_, doubtful) = base.partition(|_, coefficient| coefficient % i128::from(cells) == 0);
-        let mut address = doubtful.times(bytes.into());
-        address.add_term(function.leaf(Leaf::Misalignment(family.buffer)), 1);
-        let (address, zero) = (address.build(function, Type::I32), function.zero(Type::I32));
-        let excess = function.binary_int(BinaryOp::And, address, cells * bytes - 1);
-        function.compare(CompareOp::Eq, excess, zero)
     }
 }
 

@@ -137,7 +137,7 @@ fn configurations(kind: Kind) -> Vec<&'static [&'static str]> {
     if kind == Kind::Pipeline {
         all.push(&["--arch", "native", "--no-fuse"]);
     }
-    all.push(&["--arch", "native"]);
+    all.push(&["--arch", "native", "--large-launches"]);
     all
 }
 
