@@ -2,6 +2,7 @@
 
 pub mod batches;
 mod conditions;
+mod halves;
 mod permute;
 pub mod route;
 pub mod tiles;

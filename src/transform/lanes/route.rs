@@ -30,7 +30,9 @@ impl Lanes<'_> {
         for (sources, members) in families.into_iter().filter(|family| !family.0.is_empty()) {
             let family: Vec<_> = members.iter().map(|&member| requests[member].clone()).collect();
             let values = match self.lockstep && sources.len() > 2 {
-                true => self.through_network(family),
+                true => {
+                    self.by_halves(&family, ty).unwrap_or_else(|| self.through_network(family, 1))
+                }
                 false => family.iter().map(|request| self.directly(request)).collect(),
             };
             members.into_iter().zip(values).for_each(|(member, value)| results[member] = value);
@@ -39,8 +41,14 @@ impl Lanes<'_> {
     }
 
     /// Halves the sources by merging pairs while what is needed of each pair fits in one value,
-    /// and halves the requests when it does not. A transposition so takes `n log n` steps.
-    fn through_network(&mut self, mut requests: Vec<Request>) -> Vec<Value> {
+    /// and halves the requests when it does not. A transposition so takes `n log n` steps. Values
+    /// keep to their own of the `parts` of a vector.
+    pub(super) fn through_network(
+        &mut self,
+        mut requests: Vec<Request>,
+        parts: usize,
+    ) -> Vec<Value> {
+        let width = self.count() / parts;
         let sources = Vec::from_iter(sources(&requests));
         if sources.len() <= 2 {
             return requests.iter().map(|request| self.directly(request)).collect();
@@ -55,28 +63,30 @@ impl Lanes<'_> {
                 .collect();
             places.sort_by_key(|place| (place.0 != pair[0], place.1));
             places.dedup();
-            places
+            let of_part = |part| places.iter().filter(move |of| usize::from(of.1) / width == part);
+            Vec::from_iter((0..parts).map(|part| Vec::from_iter(of_part(part).copied())))
         };
         let pairs: Vec<_> = sources.chunks_exact(2).map(needed_of).collect();
-        if pairs.iter().any(|places| places.len() > self.count()) {
+        if pairs.iter().flatten().any(|places| places.len() > width) {
             let later = requests.split_off(requests.len() / 2);
-            return [self.through_network(requests), self.through_network(later)].concat();
+            return [requests, later].map(|some| self.through_network(some, parts)).concat();
         }
         let mut moved = FxHashMap::default();
         for places in pairs {
-            let merged =
-                self.directly(&(0..self.count()).map(|lane| places.get(lane).copied()).collect());
-            moved.extend(places.into_iter().zip((0..).map(|lane| (merged, lane))));
+            let place = |lane: usize| places[lane / width].get(lane % width).copied();
+            let request: Request = (0..self.count()).map(place).collect();
+            let merged = self.directly(&request);
+            moved.extend((0..).zip(request).filter_map(|(lane, of)| Some((of?, (merged, lane)))));
         }
         requests
             .iter_mut()
             .flatten()
             .flatten()
             .for_each(|place| *place = *moved.get(place).unwrap_or(place));
-        self.through_network(requests)
+        self.through_network(requests, parts)
     }
 
-    fn directly(&mut self, request: &Request) -> Value {
+    pub(super) fn directly(&mut self, request: &Request) -> Value {
         let sources = Vec::from_iter(sources([request]));
         let stays =
             |lanes: &Self, lane: u8, place: Place| place.1 == lane || !lanes.varies(place.0);
