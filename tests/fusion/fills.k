@@ -77,3 +77,36 @@ pipeline written_on_one_side(out: i64[1], n: i64) {
 pipeline unused(n: i64) {
     var t: i64[n];
 }
+
+@workgroup(4, 8)
+kernel by_one_item<const Y>(t: i64[rows, cols]) over groups(rows, cols) {
+    let (row, col) = @index(group);
+    let (y, x) = @index(local);
+    if y == Y && x == 0 { t[row, col] = row + col + 1; }
+}
+
+/// in memory 1, fills 0
+pipeline written_once_by_each_group(out: i64[1], h: i64, w: i64) {
+    var t: i64[h, w];
+    by_one_item::<0>(t);
+    _total(out, flat(t));
+}
+
+/// in memory 1, fills 1
+pipeline written_by_no_item(out: i64[1], h: i64, w: i64) {
+    var t: i64[h, w];
+    by_one_item::<4>(t);
+    _total(out, flat(t));
+}
+
+@workgroup(8)
+kernel by_the_last_item(t: i64[ceil_div(n, 8)], n: i64) over (n) {
+    if @index(local) == 7 { t[@index(group)] = 1; }
+}
+
+/// in memory 1, fills 1
+pipeline written_by_an_item_that_may_be_absent(out: i64[1], n: i64) {
+    var t: i64[ceil_div(n, 8)];
+    by_the_last_item(t, n);
+    _total(out, t);
+}

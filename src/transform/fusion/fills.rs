@@ -75,6 +75,9 @@ fn find_seen_fills(
 /// An index that takes every value below a count.
 type Counter = (Value, Value);
 
+/// Its index, and the counters around it.
+type Store = (Value, Vec<Counter>);
+
 /// Whether `stmt` is sure to store to every cell of `buffer`.
 pub fn overwrites(function: &mut Function, facts: &Facts, stmt: &Stmt, buffer: Buffer) -> bool {
     let mut facts = match &stmt.op {
@@ -105,7 +108,7 @@ fn certain_stores(
     facts: &mut Facts,
     stmt: &Stmt,
     buffer: Buffer,
-) -> Vec<(Value, Vec<Counter>)> {
+) -> Vec<Store> {
     let zero = function.int(0);
     let (body, counters) = match &stmt.op {
         Op::Store(access, _) if access.buffer == buffer => return vec![(access.index, Vec::new())],
@@ -122,15 +125,52 @@ fn certain_stores(
         {
             (body, vec![(index, hi)])
         }
-        Op::Launch(Launch { range, body, .. }) => {
+        Op::Launch(launch @ Launch { range, body, .. }) => {
             let indices = super::frame::global_indices(function, range.len());
-            (body, indices.into_iter().zip(range.iter().copied()).collect())
+            let items = Vec::from_iter(indices.into_iter().zip(range.iter().copied()));
+            let of_items = repeated(certain_stores_in(function, facts, body, buffer), &items);
+            return [of_items, stores_of_first_items(function, facts, launch, buffer)].concat();
         }
         _ => return Vec::new(),
     };
-    let mut stores = certain_stores_in(function, facts, body, buffer);
-    stores.iter_mut().for_each(|(_, around)| around.extend(&counters));
+    repeated(certain_stores_in(function, facts, body, buffer), &counters)
+}
+
+fn repeated(mut stores: Vec<Store>, counters: &[Counter]) -> Vec<Store> {
+    stores.iter_mut().for_each(|(_, around)| around.extend(counters));
     stores
+}
+
+/// Those that the first item of each group makes. It is always in range.
+fn stores_of_first_items(
+    function: &mut Function,
+    facts: &mut Facts,
+    launch: &Launch,
+    buffer: Buffer,
+) -> Vec<Store> {
+    let Some(group) = &launch.group else { return Vec::new() };
+    let (mut first, mut groups, mut stores) = (Copier::default(), Vec::new(), Vec::new());
+    for (axis, (&items, &size)) in (0..).zip(launch.range.iter().zip(group)) {
+        first.replace(function.leaf(Leaf::LocalIndex(axis)), function.int(0));
+        let count = match function.node(items) {
+            Node::Binary(BinaryOp::Mul, count, each)
+                if launch.whole_groups && function.as_int(each) == Some(size.into()) =>
+            {
+                count
+            }
+            _ => function.group_count(items, size),
+        };
+        groups.push((function.leaf(Leaf::GroupIndex(axis)), count));
+    }
+    for stmt in &launch.body.stmts {
+        if let Op::If(branch) = &stmt.op
+            && let condition = first.value(function, branch.condition)
+            && function.is_true(condition)
+        {
+            stores.extend(certain_stores_in(function, facts, &branch.then, buffer));
+        }
+    }
+    repeated(stores, &groups)
 }
 
 fn certain_stores_in(
@@ -138,7 +178,7 @@ fn certain_stores_in(
     facts: &mut Facts,
     block: &Block,
     buffer: Buffer,
-) -> Vec<(Value, Vec<Counter>)> {
+) -> Vec<Store> {
     block.stmts.iter().flat_map(|stmt| certain_stores(function, facts, stmt, buffer)).collect()
 }
 
