@@ -74,17 +74,16 @@ pipeline scan_with<T>(
     op: fn(T, T) -> T,
     consume: fn(i64, T, T),
 ) {
-    let length = _chunk_length(n);
+    let length = _length_for(n, _SCAN_UNIT, _MOST_SCAN_CHUNKS);
     let chunks = ceil_div(n, length);
     var starts: T[chunks];
     if chunks > 1 {
-        var totals: T[chunks];
-        _total_chunks(totals, n, length, element, identity, op);
-        _scan_chunks(chunks, chunks, |c| totals[c], |_| identity, identity, op, |c, before, _| {
+        _total_chunks(starts, n, length, element, identity, op);
+        _scan_chunks::<T, _GROUP>(chunks, chunks, |c| starts[c], |_| identity, identity, op, |c, before, _| {
             starts[c] = before;
         });
     }
-    _scan_chunks(
+    _scan_chunks::<T, _SCAN_GROUP>(
         n,
         length,
         element,
@@ -153,7 +152,12 @@ const _CHUNK_UNIT = 4096;
 const _MOST_CHUNKS = 2048;
 
 fn _chunk_length(n: i64) -> i64 {
-    return _CHUNK_UNIT * max(ceil_div(n, _CHUNK_UNIT * _MOST_CHUNKS), 1);
+    return _length_for(n, _CHUNK_UNIT, _MOST_CHUNKS);
+}
+
+/// The least multiple of `unit` that cuts `n` elements into at most `most` chunks.
+fn _length_for(n: i64, unit: i64, most: i64) -> i64 {
+    return unit * max(ceil_div(n, unit * most), 1);
 }
 
 /// Where this group's chunk starts and ends.
@@ -166,23 +170,26 @@ pipeline _reduce<T>(n: i64, element: fn(i64) -> T, identity: T, op: fn(T, T) -> 
     let length = _chunk_length(n);
     let chunks = ceil_div(n, length);
     if chunks <= 1 {
-        _reduce_chunks(n, length, element, identity, op, |_, total| { finish(total); });
+        _reduce_chunks(1, n, length, element, identity, op, |_, total| { finish(total); });
     } else {
         var totals: T[chunks];
-        _reduce_chunks(n, length, element, identity, op, |c, total| { totals[c] = total; });
-        _reduce_chunks(chunks, chunks, |c| totals[c], identity, op, |_, total| { finish(total); });
+        _reduce_chunks(chunks, n, length, element, identity, op, |c, total| { totals[c] = total; });
+        _reduce_chunks(1, chunks, chunks, |c| totals[c], identity, op, |_, total| {
+            finish(total);
+        });
     }
 }
 
 @workgroup(_GROUP)
 kernel _reduce_chunks<T>(
+    chunks: i64,
     n: i64,
     length: i64,
     element: fn(i64) -> T,
     identity: T,
     op: fn(T, T) -> T,
     consume: fn(i64, T),
-) over groups(max(ceil_div(n, length), 1)) {
+) over groups(chunks) {
     let (start, end) = _chunk(n, length);
     var own = identity;
     forall i in start..end { own = op(own, element(i)); }
@@ -213,11 +220,30 @@ pipeline _arg_best<T>(out: i64[1], @const x: T[n], worst: T, better: fn(T, T) ->
     );
 }
 
-// A scan keeps the order of its elements, so each item takes a run of neighbouring ones.
+// A scan keeps the order of its elements, so each item takes a run of neighbouring ones. Its groups
+// are small, so that a tile stays in the registers of a core or of one warp.
 
 const _RUN = 4;
+const _SCAN_GROUP = 64;
+const _SCAN_UNIT = 1024;
+const _MOST_SCAN_CHUNKS = 4096;
 
-@workgroup(_GROUP)
+/// Scans the run that starts at `first` into `run`.
+fn _scan_run<T>(
+    run: T[_RUN],
+    first: i64,
+    end: i64,
+    element: fn(i64) -> T,
+    identity: T,
+    op: fn(T, T) -> T
+) {
+    for k in 0.._RUN {
+        let value = if first + k < end { element(first + k) } else { identity };
+        run[k] = if k == 0 { value } else { op(run[k - 1], value) };
+    }
+}
+
+@workgroup(_SCAN_GROUP)
 kernel _total_chunks<T>(
     totals: T[chunks],
     n: i64,
@@ -228,19 +254,16 @@ kernel _total_chunks<T>(
 ) over groups(chunks) {
     let (start, end) = _chunk(n, length);
     var total = identity;
-    for tile in start..end step _GROUP * _RUN {
-        let first = tile + @index(local) * _RUN;
-        var own = identity;
-        for k in 0.._RUN {
-            if first + k < end { own = op(own, element(first + k)); }
-        }
-        total = op(total, group_reduce(own, identity, op));
+    for tile in start..end step _SCAN_GROUP * _RUN {
+        @private run: T[_RUN];
+        _scan_run(run, tile + @index(local) * _RUN, end, element, identity, op);
+        total = op(total, group_reduce(run[_RUN - 1], identity, op));
     }
     if @index(local) == 0 { totals[@index(group)] = total; }
 }
 
-@workgroup(_GROUP)
-kernel _scan_chunks<T>(
+@workgroup(GROUP)
+kernel _scan_chunks<T, const GROUP>(
     n: i64,
     length: i64,
     element: fn(i64) -> T,
@@ -251,21 +274,18 @@ kernel _scan_chunks<T>(
 ) over groups(ceil_div(n, length)) {
     let (start, end) = _chunk(n, length);
     var carry = before_chunk(@index(group));
-    for tile in start..end step _GROUP * _RUN {
+    for tile in start..end step GROUP * _RUN {
         let first = tile + @index(local) * _RUN;
-        @private run: T[_RUN] = identity;
-        var own = identity;
+        @private run: T[_RUN];
+        _scan_run(run, first, end, element, identity, op);
+        let before_run = op(carry, group_scan_exclusive(run[_RUN - 1], identity, op));
+        var before = before_run;
         for k in 0.._RUN {
-            if first + k < end { run[k] = element(first + k); }
-            own = op(own, run[k]);
-        }
-        var before = op(carry, group_scan_exclusive(own, identity, op));
-        for k in 0.._RUN {
-            let through = op(before, run[k]);
+            let through = op(before_run, run[k]);
             if first + k < end { consume(first + k, before, through); }
             before = through;
         }
-        carry = group_broadcast(before, _GROUP - 1);
+        carry = group_broadcast(before, GROUP - 1);
     }
 }
 
@@ -434,7 +454,7 @@ fn _rank_in_subgroup(seen: u32[_DIGITS], digit: u8, present: bool) -> u32 {
     return before + earlier;
 }
 
-// Tests. tests/library compares with NumPy at many more lengths.
+// Tests. tests/std compares with NumPy at many more lengths.
 
 const _TEST_LENGTH = _CHUNK_UNIT + 77;
 

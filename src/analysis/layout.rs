@@ -23,6 +23,17 @@ pub fn buffer_bytes(function: &Function, buffer: Buffer) -> u64 {
 /// does not declare it. One that nothing uses takes no room. Arrays start at multiples of `align`,
 /// or of their element's size if that is more.
 pub fn pack(function: &Function, body: &Block, space: &Space, align: u64) -> Layout {
+    pack_in_rooms(function, body, space, align, |buffer| buffer_bytes(function, buffer))
+}
+
+/// The same, with the bytes that each array takes.
+pub fn pack_in_rooms(
+    function: &Function,
+    body: &Block,
+    space: &Space,
+    align: u64,
+    room: impl Fn(Buffer) -> u64,
+) -> Layout {
     let mut lives =
         Lives { function, space, now: 0, declared: FxHashMap::default(), lives: IndexMap::new() };
     lives.block(body);
@@ -32,8 +43,7 @@ pub fn pack(function: &Function, body: &Block, space: &Space, align: u64) -> Lay
     let mut layout = Layout::default();
     let mut placed: Vec<(u64, u64, RangeInclusive<usize>)> = Vec::new();
     for (buffer, life) in arrays {
-        let (bytes, align) =
-            (buffer_bytes(function, buffer), align.max(function[buffer].element.align()));
+        let (bytes, align) = (room(buffer), align.max(function[buffer].element.align()));
         let mut start = 0u64;
         for (from, to, other) in &placed {
             let coexist = life.start() <= other.end() && other.start() <= life.end();

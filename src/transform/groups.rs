@@ -111,6 +111,12 @@ pub fn gathers_the_group(function: &Function, op: &Op) -> bool {
     }
 }
 
+/// Whether a local array belongs to the block itself.
+pub fn declares_tile(function: &Function, block: &Block) -> bool {
+    let is_tile = |op: &Op| matches!(op, Op::Declare { .. }) && gathers_the_group(function, op);
+    block.stmts.iter().any(|stmt| is_tile(&stmt.op))
+}
+
 /// Rewrites `body` so that an item for which `present` is false can run it: such an item meets
 /// every barrier and changes nothing.
 ///

@@ -4,6 +4,7 @@ use super::barriers::remove_idle_barriers;
 use super::fills::{Fillers, drop_unseen_fills, expand_fills};
 use super::groups::{Grid, mask_absent_items};
 use super::hoist::{hoist_checks, hoist_loads};
+use super::item_checks::remove_checks_that_all_pass;
 use super::registers::promote_private_arrays;
 use super::remarks::remark_on_checks;
 use super::simplify::{simplify, simplify_lanes, simplify_value};
@@ -140,7 +141,11 @@ impl<'a> Kernel<'a> {
         let versions = match self.options.optimize {
             true => {
                 let body = simplify(self.function, self.facts, body);
-                version(self.function, self.facts, body, grid, how.unrolling)
+                let mut versions = version(self.function, self.facts, body, grid, how.unrolling);
+                for body in [&mut versions.fast, &mut versions.general] {
+                    remove_checks_that_all_pass(self.function, body, &grid.group);
+                }
+                versions
             }
             false => Versions::single(self.function, body),
         };

@@ -14,6 +14,7 @@ pub mod fusion;
 mod gpu;
 mod groups;
 mod hoist;
+mod item_checks;
 mod kernel;
 mod lanes;
 mod mapping;

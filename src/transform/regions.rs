@@ -13,18 +13,19 @@ use crate::ir::*;
 /// The most operations that are repeated rather than stored.
 const CHEAP: usize = 3;
 
-/// `body` is fresh from the simplifier, and each worker has `slots` items. `for_all_items` turns a
-/// region into worker form.
+/// `body` is fresh from the simplifier, and each worker has `slots` items. A block that `stays_whole`
+/// is one region, barriers and all. `for_all_items` turns a region into worker form.
 pub fn split_at_barriers(
     function: &mut Function,
     body: Block,
     slots: u32,
+    stays_whole: &dyn Fn(&mut Function, &Block) -> bool,
     for_all_items: &mut dyn FnMut(&mut Function, Block) -> Vec<Stmt>,
 ) -> Block {
     let uniformity = Uniformity::of(function, &body);
     let (regions, homes, kept) = Default::default();
-    let mut splitter = Splitter { function, uniformity, slots, regions, homes, kept };
-    let pieces = splitter.block(body.stmts);
+    let mut splitter = Splitter { function, uniformity, slots, stays_whole, regions, homes, kept };
+    let pieces = splitter.block(body, true);
     Block::of(splitter.assemble(pieces, for_all_items))
 }
 
@@ -50,6 +51,7 @@ struct Splitter<'a> {
     function: &'a mut Function,
     uniformity: Uniformity,
     slots: u32,
+    stays_whole: &'a dyn Fn(&mut Function, &Block) -> bool,
     regions: Vec<Region>,
     /// The region that defines each bound value.
     homes: FxHashMap<Value, usize>,
@@ -83,8 +85,10 @@ impl Splitter<'_> {
         last
     }
 
-    fn block(&mut self, mut stmts: Vec<Stmt>) -> Vec<Piece> {
-        let shared = self.widen_private_arrays(&mut stmts);
+    fn block(&mut self, block: Block, is_usual: bool) -> Vec<Piece> {
+        let is_whole = is_usual && (self.stays_whole)(self.function, &block);
+        let mut stmts = block.stmts;
+        let shared = if is_whole { Vec::new() } else { self.widen_private_arrays(&mut stmts) };
         let mut pieces = Vec::new();
         let mut region = self.open(&mut pieces, false);
         for mut stmt in stmts {
@@ -94,8 +98,8 @@ impl Splitter<'_> {
                 {
                     self.regions[region].declarations.push(stmt);
                 }
-                _ if has_barrier(&stmt) => {
-                    self.skeleton(stmt, &mut pieces);
+                _ if has_barrier(&stmt) && !is_whole => {
+                    self.skeleton(stmt, &mut pieces, is_usual);
                     region = self.open(&mut pieces, false);
                 }
                 _ => {
@@ -250,21 +254,21 @@ impl Splitter<'_> {
         uniform
     }
 
-    fn inner(&mut self, block: &mut Block, rooms: &[Option<Buffer>]) -> Vec<Piece> {
-        let mut pieces = self.block(std::mem::take(&mut block.stmts));
+    fn inner(&mut self, block: &mut Block, rooms: &[Option<Buffer>], is_usual: bool) -> Vec<Piece> {
+        let mut pieces = self.block(Block::of(std::mem::take(&mut block.stmts)), is_usual);
         block.yields = self.hand_over(&mut pieces, &block.yields, rooms);
         pieces
     }
 
-    fn skeleton(&mut self, mut stmt: Stmt, pieces: &mut Vec<Piece>) {
+    fn skeleton(&mut self, mut stmt: Stmt, pieces: &mut Vec<Piece>, is_usual: bool) {
         let before = self.last_region(pieces);
         let blocks = match &mut stmt.op {
             Op::If(branch) => {
                 let rooms = self.take_varying(before, &mut stmt.results);
                 branch.condition = self.hand_over(pieces, &[branch.condition], &[None])[0];
                 vec![
-                    self.inner(&mut branch.then, &rooms),
-                    self.inner(&mut branch.otherwise, &rooms),
+                    self.inner(&mut branch.then, &rooms, is_usual),
+                    self.inner(&mut branch.otherwise, &rooms, is_usual && !branch.versioned),
                 ]
             }
             Op::For(range) => {
@@ -283,13 +287,16 @@ impl Splitter<'_> {
                 let given = self.hand_over(pieces, &given, &[&[None; 3], &rooms[..]].concat());
                 (range.lo, range.hi, range.step, range.inits) =
                     (given[0], given[1], given[2], given[3..].to_vec());
-                vec![self.inner(&mut range.body, &rooms)]
+                vec![self.inner(&mut range.body, &rooms, is_usual)]
             }
             Op::While(repeat) => {
                 let rooms = self.take_varying(before, &mut repeat.params);
                 let exits = [vec![None], self.take_varying(before, &mut stmt.results)].concat();
                 repeat.inits = self.hand_over(pieces, &repeat.inits, &rooms);
-                vec![self.inner(&mut repeat.head, &exits), self.inner(&mut repeat.body, &rooms)]
+                vec![
+                    self.inner(&mut repeat.head, &exits, is_usual),
+                    self.inner(&mut repeat.body, &rooms, is_usual),
+                ]
             }
             _ => Vec::new(),
         };

@@ -20,7 +20,7 @@ Array = NDArray[Any]
 
 # Of all float results, which are the same on every target and with any number of threads. It
 # changes when the library combines values in another order.
-DIGEST = "deb6fd8757d4663284cf073b9100f70624f95c582ea060e60424152cbc999d6b"
+DIGEST = "532cdef740cdc484a57b83af014a8d6e35444a771a8d212db0d22195fe5e42a3"
 
 MOST_SHORT_CHUNKS = 4096 * 2048
 LENGTHS = [edge + d for edge in (1, 4, 32, 256, 1024, 4096, 8192, 17 * 4096) for d in (-1, 0, 1)]

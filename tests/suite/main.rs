@@ -10,6 +10,7 @@ mod hosts;
 mod library;
 mod limits;
 mod lsp;
+mod machine_code;
 mod manual;
 mod packaging;
 mod races;
@@ -47,6 +48,7 @@ fn main() -> ExitCode {
         formatting::trials(),
         fusion::trials(),
         lsp::trials(),
+        machine_code::trials(),
         races::trials(),
         running::trials(),
         manual::trials(),

@@ -17,6 +17,7 @@ use super::dead_code::remove_dead_code;
 use super::distribute::{Workers, distribute};
 use super::early_loads::load_early;
 use super::fills::Fillers;
+use super::groups::declares_tile;
 use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
 use super::mapping::Sweep;
@@ -28,7 +29,7 @@ use super::remarks::remark_on_gathers;
 use super::rounds::merge_rounds_of;
 use super::simplify::simplify;
 use super::tallies::{Tally, redirect_updates};
-use crate::analysis::layout::pack;
+use crate::analysis::layout::{buffer_bytes, pack_in_rooms};
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
 use crate::target::Isa;
@@ -89,7 +90,8 @@ fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
         body.stmts.insert(0, start);
         body.stmts.push(end);
     }
-    let layout = pack(function, &body, &Space::Local, CACHE_LINE);
+    let room = |array| staggered(buffer_bytes(function, array));
+    let layout = pack_in_rooms(function, &body, &Space::Local, CACHE_LINE, room);
     place(function, &mut body, Manner::Vectors { registers: isa.vector_registers() as usize });
     body.each_block(&mut |block| {
         block.stmts.retain(|stmt| !matches!(stmt.op, Op::Declare { .. } | Op::Barrier(_)))
@@ -104,6 +106,11 @@ fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
         team_bytes: layout.bytes,
         body,
     }
+}
+
+/// Arrays that start a large power of two apart would compete for the same sets of the cache.
+fn staggered(bytes: u64) -> u64 {
+    if bytes.is_multiple_of(16 * CACHE_LINE) { bytes + CACHE_LINE } else { bytes }
 }
 
 /// One group's work in worker form.
@@ -136,10 +143,19 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
         if is_fast && plan.bounds_passes() {
             passes::isolate_guards(kernel.function, &mut body, &mapping.group);
         }
-        split_at_barriers(kernel.function, body, mapping.slots(), &mut |function, region| {
-            let jam = plan.jam(function, &region, is_fast);
-            for_all_items(function, region, jam)
-        })
+        let flies = |function: &mut Function, block: &Block| {
+            is_fast && declares_tile(function, block) && plan.keeps_group_in_flight(function, block)
+        };
+        split_at_barriers(
+            kernel.function,
+            body,
+            mapping.slots(),
+            &flies,
+            &mut |function, region| {
+                let jam = plan.jam(function, &region, is_fast);
+                for_all_items(function, region, jam)
+            },
+        )
     };
     let arrays = private_arrays(kernel.function, &body);
     move_to_local(kernel.function, &mut body, &arrays, lanes);

@@ -106,6 +106,9 @@ impl Plan {
     /// The repeats of each axis that run together through `region`.
     pub fn jam(&self, function: &mut Function, region: &Block, is_fast: bool) -> Vec<Sweep> {
         let (work, lanes) = (Work::of(function, region), self.mapping.lanes());
+        if work.has_barriers {
+            return self.mapping.jam(self.mapping.slots());
+        }
         if work.uses_subgroups {
             return self.mapping.jam(SUBGROUP_SIZE / lanes);
         }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use crate::analysis::linear::{Linear, base_and_offset};
 use crate::analysis::samples::Samples;
 use crate::ir::*;
@@ -13,7 +15,13 @@ use crate::transform::lanes::batches::{batches, families};
 /// they are not.
 pub fn join_runs(function: &mut Function, body: &mut Block, lanes: u32, also_global: bool) {
     let samples = Samples::of_lanes(function, lanes);
-    let mut joiner = Joiner { function, samples, also_global, renamed: Copier::default() };
+    let mut steps = FxHashMap::default();
+    body.walk(&mut |stmt| {
+        if let Op::For(range) = &stmt.op {
+            steps.extend(function.as_int(range.step).map(|step| (range.index, step as i64)));
+        }
+    });
+    let mut joiner = Joiner { function, samples, steps, also_global, renamed: Copier::default() };
     body.each_block(&mut |block| {
         for batch in batches(joiner.function, std::mem::take(&mut block.stmts)) {
             joiner.batch(batch, &mut block.stmts);
@@ -25,6 +33,8 @@ pub fn join_runs(function: &mut Function, body: &mut Block, lanes: u32, also_glo
 struct Joiner<'a> {
     function: &'a mut Function,
     samples: Samples,
+    /// Of the counters of loops.
+    steps: FxHashMap<Value, i64>,
     also_global: bool,
     renamed: Copier,
 }
@@ -156,7 +166,11 @@ impl Joiner<'_> {
                     self.function.node(term.0) == Node::Bound
                         && !self.function.scalars.contains(&term.0)
                 });
-                counters.map(|term| term.1 as i64).chain(known).collect::<Vec<_>>()
+                let step = |counter| self.steps.get(&counter).copied().unwrap_or(1);
+                counters
+                    .map(|term| (term.1 as i64).wrapping_mul(step(term.0)))
+                    .chain(known)
+                    .collect::<Vec<_>>()
             }
         };
         1 << factors

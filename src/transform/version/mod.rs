@@ -9,7 +9,7 @@ mod wishes;
 use rustc_hash::FxHashSet;
 
 use self::wishes::wished_test;
-use super::groups::{Grid, gathers_the_group};
+use super::groups::{Grid, declares_tile, gathers_the_group};
 use super::simplify::simplify;
 use super::unroll::{Unrolling, unroll};
 use crate::analysis::facts::Facts;
@@ -71,6 +71,11 @@ pub fn version(
     versioner.code(body)
 }
 
+/// Whether a round is straight code with local arrays of its own, as collectives leave it.
+fn has_own_tiles(function: &Function, round: &Block) -> bool {
+    declares_tile(function, round) && !round.any(&Op::is_loop)
+}
+
 struct Versioner<'a> {
     function: &'a mut Function,
     facts: &'a mut Facts,
@@ -107,7 +112,8 @@ impl Versioner<'_> {
         Versions { test, fast, general }
     }
 
-    /// Versions each run of statements between the barriers of a counted loop.
+    /// Versions each run of statements between the barriers of a counted loop, or its whole round
+    /// where that may keep tiles in registers.
     fn barrier_loops(&mut self, block: &mut Block, in_loop: bool) {
         let mut run = Vec::new();
         for mut stmt in std::mem::take(&mut block.stmts) {
@@ -128,10 +134,16 @@ impl Versioner<'_> {
                     self.facts.enter(self.function, &stmt.op, 0);
                 }
                 let in_loop = !self.counters.is_empty();
-                stmt.op
-                    .blocks_mut()
-                    .into_iter()
-                    .for_each(|inner| self.barrier_loops(inner, in_loop));
+                match &mut stmt.op {
+                    Op::For(For { body, .. }) if has_own_tiles(self.function, body) => {
+                        let round = Copier::default().block(self.function, body);
+                        *body = self.code(round).join(self.function);
+                    }
+                    op => op
+                        .blocks_mut()
+                        .into_iter()
+                        .for_each(|inner| self.barrier_loops(inner, in_loop)),
+                }
                 self.counters.truncate(depth);
                 self.facts.rewind(mark);
             }

@@ -1,0 +1,97 @@
+//! Optimisations that change no result show in the code that they leave.
+
+use libtest_mimic::Trial;
+
+use crate::support::*;
+
+const AVX2: &str = "--arch x86-64-v3";
+const GPU: &str = "--target cuda --large-launches";
+
+/// Each tile is scanned by a collective, and a run of four cells goes to each item.
+const TILED: &str = "
+    @workgroup(64)
+    kernel k(out: f32[n], @const x: f32[n]) over groups(1) {
+        for tile in 0..n step 256 {
+            let first = tile + 4 * @index(local);
+            var own = 0.0;
+            for k in 0..4 { if first + k < n { own += x[first + k]; } }
+            let before = group_scan(own, 0.0, |a, b| a + b);
+            for k in 0..4 { if first + k < n { out[first + k] = before; } }
+        }
+    }";
+
+pub fn trials() -> Vec<Trial> {
+    scratch_trials!("machine_code":
+        only_a_plain_output_is_streamed,
+        collectives_in_a_loop_stay_in_registers,
+        a_transposition_keeps_to_halves,
+        a_counter_with_a_long_step_gets_wide_accesses,
+        a_check_that_one_item_fails_stays,
+        tall_groups_prefetch,
+    )
+}
+
+/// The assembly, and the remarks.
+fn compiled(scratch: &Scratch, source: &str, flags: &str) -> (String, String) {
+    scratch.write("k.k", source);
+    let line = format!("kcc k.k -o k.s --remarks --message-format short {flags}");
+    let remarks = scratch.run(&line).succeeds().stderr;
+    (scratch.text("k.s"), remarks)
+}
+
+fn only_a_plain_output_is_streamed(scratch: &Scratch) {
+    for (body, is_streamed) in [
+        ("a[i] = x[i];", true),
+        ("a[i] += x[i];", false),
+        ("(a[i], b[i]) = (x[i], x[i]);", false),
+        ("a[i] = x[i]; @fence(device);", false),
+    ] {
+        let head = "kernel k(a: f32[n], b: f32[n], @const x: f32[n]) over (n)";
+        let code =
+            compiled(scratch, &format!("{head} {{ let i = @index(global); {body} }}"), AVX2).0;
+        assert_eq!([code.contains("movnt"), code.contains("sfence")], [is_streamed; 2], "{body}");
+    }
+}
+
+fn collectives_in_a_loop_stay_in_registers(scratch: &Scratch) {
+    let remarks = compiled(scratch, TILED, AVX2).1;
+    assert!(remarks.contains("is kept in registers") && !remarks.contains("checked"), "{remarks}");
+}
+
+fn a_transposition_keeps_to_halves(scratch: &Scratch) {
+    let source = "kernel k(out: f32[n, 4], @const x: f32[n]) over (n) {
+        let i = @index(global);
+        for k in 0..4 { out[i, k] = x[i] + f32(k); }
+    }";
+    let code = compiled(scratch, source, AVX2).0;
+    assert!(code.contains("vperm2f128") && !code.contains("vpermpd"), "{code}");
+}
+
+fn a_counter_with_a_long_step_gets_wide_accesses(scratch: &Scratch) {
+    let code = compiled(scratch, TILED, GPU).0;
+    assert!(code.contains("ld.global.nc.v4") && code.contains("st.global.v4"), "{code}");
+}
+
+fn a_check_that_one_item_fails_stays(scratch: &Scratch) {
+    for (guard, stays) in [("l & 4 != 0", false), ("l & 4 != 0 || l == 3", true)] {
+        let source = format!(
+            "@workgroup(64) kernel k(out: i64[64]) over groups(1) {{
+                let l = @index(local);
+                if {guard} {{ out[l] = out[(l & -4) - 1]; }}
+            }}"
+        );
+        assert_eq!(compiled(scratch, &source, GPU).0.contains("kcc$fail"), stays, "{guard}");
+    }
+}
+
+fn tall_groups_prefetch(scratch: &Scratch) {
+    for (rows, prefetches) in [(2, false), (32, true)] {
+        let source = format!(
+            "@workgroup({rows}, 32) kernel k(a: f32[h, w]) over (h, w) {{
+                let (y, x) = @index(global);
+                a[y, x] += 1.0;
+            }}"
+        );
+        assert_eq!(compiled(scratch, &source, AVX2).0.contains("prefetch"), prefetches, "{rows}");
+    }
+}
