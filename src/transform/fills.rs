@@ -1,7 +1,8 @@
 //! The initial values of local and private arrays: drops those that nobody sees, and turns the
 //! others into stores.
 
-use super::groups::{Grid, gathers_the_group};
+use super::groups::{Grid, declares_tile, gathers_the_group};
+use super::unroll::has_long_loop;
 use crate::analysis::facts::Facts;
 use crate::analysis::samples::Samples;
 use crate::analysis::uniformity::Uniformity;
@@ -73,10 +74,40 @@ pub fn drop_unseen_fills(
     body: &mut Block,
     grid: &Grid,
 ) {
-    let (items, uniformity) =
-        (Samples::of_items(function, &grid.group), Uniformity::of(function, body));
-    let mut coverage = Coverage { function, facts, items, uniformity };
-    coverage.declarations(body);
+    Coverage::new(function, facts, body, grid).declarations(body);
+}
+
+/// Declares a local array inside the loop that alone uses it, if no round sees what an earlier one
+/// left. It can then stay in registers.
+pub fn renew_tiles_each_round(
+    function: &mut Function,
+    facts: &mut Facts,
+    body: &mut Block,
+    grid: &Grid,
+) {
+    if !declares_tile(function, body) || !body.any(&Op::is_loop) {
+        return;
+    }
+    let mut coverage = Coverage::new(function, facts, body, grid);
+    for position in (0..body.stmts.len()).rev() {
+        let Op::Declare { buffer, .. } = body.stmts[position].op else { continue };
+        let site = body.stmts[position].site;
+        let mut users = body.stmts.iter_mut().filter(|stmt| touches(stmt, buffer));
+        if let (Some(Stmt { op: op @ Op::For(_), .. }), None) = (users.next(), users.next())
+            && coverage.uniformity.control(coverage.function, op).level == Level::Group
+            && let Op::For(For { body: round, .. }) = op
+            && !has_long_loop(coverage.function, round)
+            && coverage.is_stored_first(&round.stmts, buffer)
+        {
+            let op = Op::Declare { buffer, fill: None };
+            round.stmts.insert(0, Stmt { op, results: Vec::new(), site });
+            body.stmts.remove(position);
+        }
+    }
+}
+
+fn touches(stmt: &Stmt, buffer: Buffer) -> bool {
+    stmt.any(&|op| op.access().is_some_and(|access| access.buffer == buffer))
 }
 
 struct Coverage<'a> {
@@ -93,20 +124,30 @@ struct Runners {
     certain: bool,
 }
 
-impl Coverage<'_> {
+impl<'a> Coverage<'a> {
+    fn new(function: &'a mut Function, facts: &'a mut Facts, body: &Block, grid: &Grid) -> Self {
+        let (items, uniformity) =
+            (Samples::of_items(function, &grid.group), Uniformity::of(function, body));
+        Coverage { function, facts, items, uniformity }
+    }
+
+    /// Whether `buffer` is a local array of which `stmts`, run by all items, load only what they stored.
+    fn is_stored_first(&mut self, stmts: &[Stmt], buffer: Buffer) -> bool {
+        self.function[buffer].space == Space::Local && {
+            let mut stored = vec![false; self.function.cell_count(buffer).unwrap_or(0) as usize];
+            let everyone = Runners { items: vec![true; self.items.count()], certain: true };
+            self.hides_fill(stmts, buffer, &mut stored, &everyone)
+        }
+    }
+
     fn declarations(&mut self, block: &mut Block) {
         for position in 0..block.stmts.len() {
             let (stmt, rest) = block.stmts[position..].split_first_mut().expect("within the block");
             stmt.op.blocks_mut().into_iter().for_each(|inner| self.declarations(inner));
             if let Op::Declare { buffer, fill: fill @ Some(_) } = &mut stmt.op
-                && self.function[*buffer].space == Space::Local
+                && self.is_stored_first(rest, *buffer)
             {
-                let mut stored =
-                    vec![false; self.function.cell_count(*buffer).unwrap_or(0) as usize];
-                let everyone = Runners { items: vec![true; self.items.count()], certain: true };
-                if self.hides_fill(rest, *buffer, &mut stored, &everyone) {
-                    *fill = None;
-                }
+                *fill = None;
             }
         }
     }
@@ -127,7 +168,7 @@ impl Coverage<'_> {
         runners: &Runners,
     ) -> bool {
         stmts.iter().all(|stmt| match (&stmt.op, stmt.op.access()) {
-            _ if !stmt.any(&|op| op.access().is_some_and(|access| access.buffer == buffer)) => true,
+            _ if !touches(stmt, buffer) => true,
             (op, Some(access)) => self.access(op, access, stored, runners),
             (op, None) => self.compound(op, buffer, stored, runners),
         })

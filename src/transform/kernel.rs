@@ -1,7 +1,7 @@
 //! The steps on a launch that both targets take.
 
 use super::barriers::remove_idle_barriers;
-use super::fills::{Fillers, drop_unseen_fills, expand_fills};
+use super::fills::{Fillers, drop_unseen_fills, expand_fills, renew_tiles_each_round};
 use super::groups::{Grid, mask_absent_items};
 use super::hoist::{hoist_checks, hoist_loads};
 use super::item_checks::remove_checks_that_all_pass;
@@ -11,6 +11,7 @@ use super::simplify::{simplify, simplify_lanes, simplify_value};
 use super::strided::split_strided_loops;
 use super::unroll::{Unrolling, unroll};
 use super::version::{Versions, version};
+use super::windows::count_windows_from_zero;
 use crate::analysis::facts::Facts;
 use crate::analysis::interval::Interval;
 use crate::analysis::sharing::shared_loads;
@@ -140,7 +141,8 @@ impl<'a> Kernel<'a> {
         let body = self.for_whole_groups(grid, how);
         let versions = match self.options.optimize {
             true => {
-                let body = simplify(self.function, self.facts, body);
+                let mut body = simplify(self.function, self.facts, body);
+                renew_tiles_each_round(self.function, self.facts, &mut body, grid);
                 let mut versions = version(self.function, self.facts, body, grid, how.unrolling);
                 for body in [&mut versions.fast, &mut versions.general] {
                     remove_checks_that_all_pass(self.function, body, &grid.group);
@@ -152,6 +154,11 @@ impl<'a> Kernel<'a> {
         remark_on_checks(self.function, &versions.fast, self.remarks);
         self.map_versions(versions, |kernel, body, is_fast| {
             let mut body = kernel.with_fills(body, grid, how);
+            if kernel.options.optimize
+                && count_windows_from_zero(kernel.function, kernel.facts, &mut body)
+            {
+                body = simplify(kernel.function, kernel.facts, body);
+            }
             if is_fast
                 && kernel.options.optimize
                 && (how.has_several_items || !how.separate_threads)

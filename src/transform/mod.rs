@@ -30,6 +30,7 @@ mod strided;
 mod tallies;
 mod unroll;
 mod version;
+mod windows;
 
 use indexmap::IndexSet;
 

@@ -124,7 +124,7 @@ impl Unroller<'_> {
 
 /// Whether the block has a counted loop over a constant or a run-time range, which unrolling the
 /// loop around it would only repeat.
-fn has_long_loop(function: &Function, block: &Block) -> bool {
+pub fn has_long_loop(function: &Function, block: &Block) -> bool {
     let is_long = |range: &For| match (
         function.as_int(range.lo),
         function.as_int(range.hi),

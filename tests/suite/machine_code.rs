@@ -28,6 +28,9 @@ pub fn trials() -> Vec<Trial> {
         a_counter_with_a_long_step_gets_wide_accesses,
         a_check_that_one_item_fails_stays,
         tall_groups_prefetch,
+        a_tile_that_each_round_refills_stays_in_registers,
+        shuffles_stay_in_registers_in_a_large_group,
+        a_window_needs_no_masks,
     )
 }
 
@@ -82,6 +85,45 @@ fn a_check_that_one_item_fails_stays(scratch: &Scratch) {
         );
         assert_eq!(compiled(scratch, &source, GPU).0.contains("kcc$fail"), stays, "{guard}");
     }
+}
+
+fn a_tile_that_each_round_refills_stays_in_registers(scratch: &Scratch) {
+    for (guard, is_refilled) in [("true", true), ("l != row", false)] {
+        let source = format!(
+            "@workgroup(32) kernel k(a: f32[n, 32]) over groups(1) {{
+                @localmem t: f32[32];
+                let l = @index(local);
+                for row in 0..n {{
+                    if {guard} {{ t[l] = a[row, l]; }}
+                    @synchronize;
+                    a[row, l] = t[31 - l];
+                    @synchronize;
+                }}
+            }}"
+        );
+        let remarks = compiled(scratch, &source, AVX2).1;
+        assert_eq!(remarks.contains("`t` is kept in registers"), is_refilled, "{guard}");
+    }
+}
+
+fn shuffles_stay_in_registers_in_a_large_group(scratch: &Scratch) {
+    let source = "@workgroup(256) kernel k(a: f32[n * 256], n: i64) over groups(n) {
+        a[@index(global)] = shuffle_up(a[@index(global)], 1);
+    }";
+    let remarks = compiled(scratch, source, AVX2).1;
+    assert!(remarks.contains("is kept in registers") && !remarks.contains("gather"), "{remarks}");
+}
+
+fn a_window_needs_no_masks(scratch: &Scratch) {
+    let source = "kernel k(out: f32[n], @const x: f32[n], r: i64) over (n) {
+        let i = @index(global);
+        for j in max(i - r, 0)..min(i + r + 1, n) { out[i] += x[j]; }
+    }";
+    scratch.write("k.k", source);
+    scratch.run(&format!("kcc k.k -o k.ir {AVX2}")).succeeds();
+    let ir = scratch.text("k.ir");
+    let interior = ir.split("else {").next().unwrap();
+    assert!(interior.contains("Load") && !interior.contains("AnyLane"), "{ir}");
 }
 
 fn tall_groups_prefetch(scratch: &Scratch) {

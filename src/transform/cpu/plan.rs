@@ -17,6 +17,9 @@ const MOST_CODE: u64 = 16_000;
 /// The share of common loads that pays for going through several rows at once.
 const WORTH_SHARING: f64 = 1.0 / 3.0;
 
+/// The most items in a row of a group, where those at the edges are far slower.
+const CLAMPED_WIDTH: u32 = 32;
+
 pub struct Plan {
     pub mapping: Mapping,
     pub isa: Isa,
@@ -192,6 +195,20 @@ fn along_rows(group: &[u32], lanes: u32) -> Mapping {
     Mapping { group: group.to_vec(), axes: group.iter().enumerate().map(axis).collect() }
 }
 
+/// Whether the ends of a row cut short a loop of the items there.
+fn has_clamped_loop(kernel: &Kernel) -> bool {
+    let (function, last) = (&*kernel.function, kernel.launch.range.len() as u8 - 1);
+    let is_column = |&of: &Value| function.node(of) == Node::Leaf(Leaf::GlobalIndex(last));
+    let is_clamped = |bound| {
+        matches!(function.node(bound), Node::Binary(BinaryOp::Min | BinaryOp::Max, ..))
+            && function.reachable([bound]).iter().any(is_column)
+    };
+    kernel
+        .launch
+        .body
+        .any(&|op| matches!(op, Op::For(range) if is_clamped(range.lo) || is_clamped(range.hi)))
+}
+
 fn chosen_group(kernel: &Kernel, lanes: u32, vectors: u32) -> Vec<u32> {
     let rank = kernel.launch.range.len();
     let mut group = vec![1; rank];
@@ -212,6 +229,9 @@ fn chosen_group(kernel: &Kernel, lanes: u32, vectors: u32) -> Vec<u32> {
             let is_in_loop = kernel.work.hottest.is_some();
             group[axis] = if is_in_loop { vectors.min(4) } else { rows_in_flight(&kernel.work) };
             group[rank - 1] = lanes * if is_in_loop { vectors / group[axis] } else { 1 };
+        }
+        _ if rank > 1 && has_clamped_loop(kernel) => {
+            group[rank - 1] = lanes * vectors.min(CLAMPED_WIDTH / lanes)
         }
         _ => group[rank - 1] = lanes * vectors,
     }

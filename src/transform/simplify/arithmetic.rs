@@ -56,6 +56,7 @@ impl Simplifier<'_> {
             (BinaryOp::And, Some(mask @ 0..)) if (mask as u128 + 1).is_power_of_two() => {
                 self.low_bits(a, mask + 1)
             }
+            (BinaryOp::And, Some(mask @ 1..)) => self.without_high_terms(a, mask),
             (BinaryOp::Or | BinaryOp::Xor, Some(0)) => Some(a),
             (BinaryOp::And, Some(0)) => Some(b),
             (BinaryOp::And | BinaryOp::Or, _) if a == b => Some(a),
@@ -213,17 +214,25 @@ impl Simplifier<'_> {
     fn low_bits(&mut self, value: Value, modulus: i128) -> Option<Value> {
         let ty = self.function.ty(value);
         let form = Linear::of(self.function, value);
-        let (dropped, mut rest) = form.partition(|_, coefficient| coefficient % modulus == 0);
+        let (_, rest) = form.partition(|_, coefficient| coefficient % modulus == 0);
         let range = self.facts.form_interval(self.function, &rest);
         if range.lo.div_euclid(modulus) == range.hi.div_euclid(modulus) {
             return Some(
                 rest.offset(-range.lo.div_euclid(modulus) * modulus).build(self.function, ty),
             );
         }
+        self.without_high_terms(value, modulus - 1)
+    }
+
+    /// `value & mask`, without the terms that change only higher bits.
+    fn without_high_terms(&mut self, value: Value, mask: i128) -> Option<Value> {
+        let (ty, modulus) = (self.function.ty(value), 2 << mask.checked_ilog2()?);
+        let form = Linear::of(self.function, value);
+        let (dropped, mut rest) = form.partition(|_, coefficient| coefficient % modulus == 0);
         rest.constant = rest.constant.rem_euclid(modulus);
         (!dropped.terms.is_empty() || rest.constant != form.constant).then(|| {
             let rest = rest.build(self.function, ty);
-            self.function.binary_int(BinaryOp::And, rest, (modulus - 1) as i64)
+            self.function.binary_int(BinaryOp::And, rest, mask as i64)
         })
     }
 

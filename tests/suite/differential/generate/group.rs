@@ -10,7 +10,7 @@ const MOST_TILES: usize = 3;
 impl Writer {
     pub(super) fn group_statement(&mut self) {
         let light = self.scope.repeats <= 3;
-        match self.random.u32(..20) {
+        match self.random.u32(..22) {
             0..4 if self.tiles.len() < MOST_TILES => self.declare_tile(),
             ..14 if self.tiles.is_empty() => self.declare_tile(),
             ..9 => self.exchange(),
@@ -19,6 +19,7 @@ impl Writer {
             14 | 15 if light => self.group_collective(),
             16 => self.write_for_group(),
             17 => self.exchange_in_subgroup(),
+            18 | 19 if light => self.rounds_over_tile(),
             _ => self.subgroup_collective(),
         }
     }
@@ -47,6 +48,23 @@ impl Writer {
         self.tiles[at].phase = Phase::Read;
         let cell = self.pick(&["l", "l", "0"]);
         self.bind(tile.ty, Spread::Varying, format!("{view}[{cell}]"));
+    }
+
+    /// A loop with a tile of its own. Some rounds may see what earlier ones left there.
+    fn rounds_over_tile(&mut self) {
+        let ([t, j, sum], ty) = (["tile", "j", "sum"].map(|of| self.name(of)), self.number_type());
+        let (size, value) = (self.group_size(), self.value(ty));
+        let guard =
+            self.pick(&["true", "true", "true", "l > 0", "J != 1", "l != J"]).replace('J', &j);
+        let other = self.pick(&["0", "(l + 1)", "(l ^ 1)", "(l / 2)"]);
+        let (last, step) = (self.range[self.range.len() - 1].size.clone(), self.pick(&[1, 3]));
+        self.line(format!("@localmem {t}: {ty}[{size}] = {ty}(2); var {sum} = {value};"));
+        self.block(format!("for {j} in 0..min({last}, 5) step {step}"), |this| {
+            let stored = format!("if {j} + l < {last} {{ {sum} }} else {{ {ty}({j}) }}");
+            this.line(format!("if {guard} {{ {t}[l] = {stored}; }} @synchronize;"));
+            this.line(format!("{sum} += {t}[{other} % {size}]; @synchronize;"));
+        });
+        self.know(&sum, ty, Spread::Varying, true);
     }
 
     fn fill_by_forall(&mut self, view: &str, tile: &Tile) {

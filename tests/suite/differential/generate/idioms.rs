@@ -13,7 +13,13 @@ impl Writer {
         } else {
             "true".into()
         });
-        let write = self.pick(&[Self::channels, Self::flat_index, Self::strides, Self::stencil]);
+        let write = self.pick(&[
+            Self::channels,
+            Self::flat_index,
+            Self::strides,
+            Self::window,
+            Self::stencil,
+        ]);
         self.line(format!("var {sum} = {ty}(1);"));
         self.block(format!("if {}", guards.join(" && ")), |this| {
             this.scope.control = Spread::Varying;
@@ -76,6 +82,22 @@ impl Writer {
         };
         let input = self.new_input(ty, &size);
         self.block(format!("for {j} in {start}..{size} step {step}"), |this| {
+            this.line(format!("{sum} = {sum} * 3 + {input}[{j}];"));
+        });
+    }
+
+    /// A loop that starts at the item's own place, and that an end of the array may cut short.
+    fn window(&mut self, sum: &str, ty: Type) {
+        let last = self.range[self.range.len() - 1].clone();
+        let (i, j, size) = (&last.index, self.name("j"), format!("{} * 3 + 5", last.size));
+        let range = match self.random.u32(..4) {
+            0 => format!("max({i} - k, 0)..min({i} + k + 1, {size})"),
+            1 => format!("{i} * k..min(({i} + 1) * k, {size})"),
+            2 => format!("min({i} + k, {size} - 1)..{i} - 1 step -2"),
+            _ => format!("{i}..min({i} + 20 - 4 * k, {size})"),
+        };
+        let input = self.new_input(ty, &size);
+        self.block(format!("for {j} in {range}"), |this| {
             this.line(format!("{sum} = {sum} * 3 + {input}[{j}];"));
         });
     }
