@@ -442,7 +442,7 @@ fn _distribute_tile<K>(
 fn _rank_in_subgroup(seen: u32[_DIGITS], digit: u8, present: bool) -> u32 {
     var alike = ballot(present);
     for bit in 0..8 {
-        let set = digit >> bit & 1 == 1;
+        let set = u32(digit) & u32(1) << bit != 0;
         let votes = ballot(set);
         alike &= if set { votes } else { !votes };
     }

@@ -73,6 +73,8 @@ pub enum Leaf {
     Task,
     /// Worker form, CPU: one past the last of those tasks.
     TaskEnd,
+    /// Worker form, CPU: the bytes of the largest cache, or at most zero if that is not known.
+    CacheBytes,
     /// Worker form, in kernels and host code: the address of a global buffer modulo 16.
     Misalignment(Buffer),
 }

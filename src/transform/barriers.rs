@@ -71,6 +71,17 @@ impl Remover<'_> {
         effects
     }
 
+    /// What a round may do after its last barrier. That one goes only if nothing before it disturbs
+    /// anything in the loop.
+    fn end_of_round<'s>(&self, repeated: &'s Stmt) -> &'s [Stmt] {
+        match &repeated.op {
+            Op::For(For { body, .. }) => {
+                body.stmts.rsplit(|stmt| self.is_boundary(stmt)).next().unwrap_or_default()
+            }
+            _ => std::slice::from_ref(repeated),
+        }
+    }
+
     /// `since` is what may have happened since the last barrier, and `beyond` what may follow the
     /// block before the next.
     fn block(&self, block: &mut Block, mut since: Effects, beyond: &Effects) {
@@ -86,7 +97,7 @@ impl Remover<'_> {
             } else if stmt.any(&|op| *op == Op::Barrier(self.level)) {
                 let (mut before, mut after) = (since.clone(), self.upcoming(rest, beyond));
                 if stmt.op.is_loop() {
-                    self.add(&mut before, stmt);
+                    self.end_of_round(stmt).iter().for_each(|last| self.add(&mut before, last));
                     self.add(&mut after, stmt);
                 }
                 stmt.op

@@ -113,7 +113,8 @@ impl Narrower<'_> {
 
     fn index(&mut self, access: &Access) -> Value {
         if !self.varies(access.index) {
-            return access.index;
+            // It may still be read from a lane of something that varies.
+            return self.whole(access.index);
         }
         let is_small = self.function.cell_count(access.buffer).is_some_and(|cells| cells < 1 << 20);
         if self.lockstep && (is_small || self.fits(access.index)) {
@@ -144,7 +145,7 @@ impl Narrower<'_> {
     fn whole(&mut self, value: Value) -> Value {
         let node = self.function.node(value);
         if node.operands().next().is_none()
-            || !(self.varies(value) || self.function.anchor(value).is_some())
+            || !(self.lockstep || self.varies(value) || self.function.anchor(value).is_some())
         {
             return value;
         }

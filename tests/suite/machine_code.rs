@@ -28,6 +28,8 @@ pub fn trials() -> Vec<Trial> {
         a_counter_with_a_long_step_gets_wide_accesses,
         a_check_that_one_item_fails_stays,
         tall_groups_prefetch,
+        a_round_has_only_its_own_barriers,
+        a_flat_index_is_divided_in_vectors,
         a_tile_that_each_round_refills_stays_in_registers,
         shuffles_stay_in_registers_in_a_large_group,
         a_window_needs_no_masks,
@@ -124,6 +126,36 @@ fn a_window_needs_no_masks(scratch: &Scratch) {
     let ir = scratch.text("k.ir");
     let interior = ir.split("else {").next().unwrap();
     assert!(interior.contains("Load") && !interior.contains("AnyLane"), "{ir}");
+}
+
+fn a_round_has_only_its_own_barriers(scratch: &Scratch) {
+    let source = "@workgroup(1024) kernel k(a: f32[n, 1024]) over groups(1) {
+        @localmem t: f32[1024];
+        let l = @index(local);
+        var own = 0.0;
+        for row in 0..n {
+            t[l] = own + a[row, l];
+            @synchronize;
+            own = t[1023 - l];
+            @synchronize;
+        }
+        if n > 0 { a[0, l] = own; }
+    }";
+    let code = compiled(scratch, source, "--target cuda").0;
+    let entries = code.matches(".entry").count();
+    assert!(code.matches("bar.").count() <= 2 * entries, "{code}");
+}
+
+fn a_flat_index_is_divided_in_vectors(scratch: &Scratch) {
+    let source = "kernel k(out: f32[n], s: i64) over (n / 2) {
+        let i = @index(global);
+        out[i / s * 2 * s + i % s] = 1.0;
+    }";
+    scratch.write("k.k", source);
+    scratch.run(&format!("kcc k.k -o k.ir {AVX2}")).succeeds();
+    let ir = scratch.text("k.ir");
+    let interior = ir.split("Dispatch").nth(1).unwrap().split("\n      else {").next().unwrap();
+    assert!(interior.contains("consecutive") && !interior.contains("i64 = Div"), "{ir}");
 }
 
 fn tall_groups_prefetch(scratch: &Scratch) {

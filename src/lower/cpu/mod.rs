@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::body::{Body, Lowering};
 use super::builder::{Aliasing, Builder, Definition, Ordering, Val};
-use super::host::Call;
+use super::host::{Call, cache_bytes};
 use super::masks::WideMasks;
 use super::message::Format;
 use super::scalar::Processor;
@@ -107,6 +107,7 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
             Node::Leaf(Leaf::Lane) => b.iota(lanes),
             Node::Leaf(Leaf::Task) => self.range[0],
             Node::Leaf(Leaf::TaskEnd) => self.range[1],
+            Node::Leaf(Leaf::CacheBytes) => cache_bytes(b),
             Node::AnyLane(_) => b.any_lane(operands[0]),
             Node::LaneBits(_) => b.resize(b.mask_bits(b.splat(operands[0], lanes)), 32, false),
             Node::ReadLane(_, lane) => b.extract(operands[0], b.i32(lane.into())),

@@ -15,6 +15,7 @@ mod threads;
 use rustc_hash::FxHashMap;
 
 pub use call::{Call, print};
+pub use processor::cache_bytes;
 
 use super::builder::{AddressSpace, Definition, Global, Linkage, Val};
 use super::scalar::{Arithmetic, Processor};

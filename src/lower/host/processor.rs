@@ -1,6 +1,6 @@
 //! What the processor can do, and its floating-point modes.
 
-use crate::lower::builder::{Builder, IntTest, Ordering, Val};
+use crate::lower::builder::{Builder, Definition, IntTest, Ordering, Val};
 use crate::target::Isa;
 
 /// What each level of x86-64 adds to the one before, as bits of four words: `ecx` of CPUID leaf 1,
@@ -103,4 +103,19 @@ fn write_modes<'c>(b: &Builder<'c>, isa: Isa, modes: Val<'c>) {
             .assembly("ldmxcsr ($0); fldcw 4($0)", "r,~{memory}", &[b.record(&[modes]).address])
             .done(),
     }
+}
+
+/// The size of the third-level cache, which the C library tells when the code is loaded.
+pub fn cache_bytes<'c>(b: &Builder<'c>) -> Val<'c> {
+    const SC_LEVEL3_CACHE_SIZE: i32 = 194;
+    let (name, size) = ("kcc.measure_cache", || b.variable("kcc.cache_bytes", 8));
+    if b.is_new(&format!("{name}.at_load")) {
+        b.function(&Definition { name, ..Definition::default() }, |_| {
+            let asked = [b.i32(SC_LEVEL3_CACHE_SIZE)];
+            b.store(size(), b.call_external("sysconf", &asked, Some(b.integer(64)))[0]);
+            None
+        });
+        b.run_at_load(name);
+    }
+    b.op("llvm.load", &[size()]).with_flag("invariant").result(b.integer(64))
 }

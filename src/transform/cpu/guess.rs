@@ -1,4 +1,5 @@
-//! Tests at run time whether a gather is consecutive, where only an edge can make it anything else.
+//! Tests at run time whether a gather or a scatter is consecutive, where only an edge or the end of
+//! a row can make it anything else.
 
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
@@ -9,8 +10,9 @@ pub fn guess_consecutive(function: &mut Function, body: &mut Block) {
     let uniformity = Uniformity::of_lanes(function, body);
     body.each_block(&mut |block| {
         for stmt in &mut block.stmts {
-            let Op::Load(access) = stmt.op else { continue };
-            if access.consecutive || !follows_lane(function, &uniformity, access.index, DEPTH) {
+            let (Op::Load(access) | Op::Store(access, _)) = stmt.op else { continue };
+            let index = Index { function, uniformity: &uniformity };
+            if access.consecutive || index.course(access.index, DEPTH) != Some(Course::Rising) {
                 continue;
             }
             function.site = stmt.site;
@@ -24,30 +26,57 @@ pub fn guess_consecutive(function: &mut Function, body: &mut Block) {
             let whole =
                 Access { consecutive: true, ..function.access(access.buffer, access.ty, first) };
             let [then, otherwise] = [access, whole].map(|access| {
-                let load = function.stmt(Op::Load(access), &[access.ty]);
-                Block { yields: load.results.clone(), stmts: vec![load] }
+                let mut op = stmt.op.clone();
+                op.access_mut().into_iter().for_each(|own| *own = access);
+                let copy = function.stmt(op, &function.types(&stmt.results));
+                Block { yields: copy.results.clone(), stmts: vec![copy] }
             });
             stmt.op = Op::If(If { condition, then, otherwise, versioned: false });
         }
     });
 }
 
-/// Whether `index` rises with the lane, but for clamping and wrapping.
-fn follows_lane(function: &Function, uniformity: &Uniformity, index: Value, depth: u32) -> bool {
-    let follows = |part| depth > 0 && follows_lane(function, uniformity, part, depth - 1);
-    let is_common = |part| !uniformity.varies(function, part);
-    match function.node(index) {
-        _ if is_common(index) => false,
-        Node::Binary(BinaryOp::Add | BinaryOp::Min | BinaryOp::Max, a, b) if is_common(a) => {
-            follows(b)
+/// What a value does from lane to lane in most vectors.
+#[derive(Clone, Copy, PartialEq)]
+enum Course {
+    Level,
+    /// By one.
+    Rising,
+}
+
+struct Index<'a> {
+    function: &'a Function,
+    uniformity: &'a Uniformity,
+}
+
+impl Index<'_> {
+    fn course(&self, value: Value, depth: u32) -> Option<Course> {
+        use {BinaryOp::*, Course::*};
+        if !self.uniformity.varies(self.function, value) {
+            return Some(Level);
         }
-        Node::Binary(
-            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Min | BinaryOp::Max | BinaryOp::Rem,
-            a,
-            b,
-        ) => is_common(b) && follows(a),
-        Node::Select(_, a, b) => follows(a) || follows(b),
-        Node::Convert(source) => follows(source),
-        node => node == Node::Leaf(Leaf::Lane),
+        let of = |part| self.course(part, depth.checked_sub(1)?);
+        match self.function.node(value) {
+            Node::Leaf(Leaf::Lane) => Some(Rising),
+            Node::Convert(source) => of(source),
+            Node::Select(_, a, b) => match [a, b].map(of) {
+                [Some(Rising), _] | [_, Some(Rising)] => Some(Rising),
+                [a, b] => a.and(b),
+            },
+            Node::Binary(op, a, b) => {
+                // A small constant cuts every vector into pieces.
+                let is_small = |limit| self.function.as_int(b).is_some_and(|b| b.abs() < limit);
+                match (op, of(a)?, of(b)?) {
+                    (_, Level, Level) => Some(Level),
+                    (Div | Rem | Xor | And, Rising, Level) if is_small(8) => None,
+                    (Shr, Rising, Level) if is_small(3) => None,
+                    (Div | Shr, Rising, Level) => Some(Level),
+                    (Add | Sub | Min | Max | Rem | Xor | And | Or, Rising, Level)
+                    | (Add | Min | Max | Xor | And | Or, Level, Rising) => Some(Rising),
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
     }
 }

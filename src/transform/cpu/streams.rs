@@ -11,7 +11,7 @@ use crate::ir::*;
 use crate::transform::alignment::is_aligned;
 use crate::transform::groups::Grid;
 
-/// A smaller output may still be in the cache when it is next used.
+/// An output below this, or below the size of the cache, may still be there when it is next used.
 const LEAST_BYTES: i64 = 32 << 20;
 const LEAST_RUN_BYTES: i64 = 64 << 10;
 
@@ -126,11 +126,13 @@ impl Streamer<'_> {
             run = if goes_on { total } else { run };
         }
         let total = function.binary(BinaryOp::Mul, total, self.rows);
-        let [is_long, is_large] =
-            [(run, LEAST_RUN_BYTES), (total, LEAST_BYTES)].map(|(of, least)| {
-                let least = function.int(least / bytes);
-                function.compare(CompareOp::Le, least, of)
-            });
+        let cache = function.leaf(Leaf::CacheBytes);
+        let least_total = function.binary_int(BinaryOp::Max, cache, LEAST_BYTES);
+        let limits = [(run, function.int(LEAST_RUN_BYTES)), (total, least_total)];
+        let [is_long, is_large] = limits.map(|(cells, least)| {
+            let taken = function.binary_int(BinaryOp::Mul, cells, bytes);
+            function.compare(CompareOp::Le, least, taken)
+        });
         function.all([is_long, is_large, aligned])
     }
 }

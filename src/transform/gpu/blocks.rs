@@ -6,7 +6,7 @@ use crate::transform::groups::{Grid, cover};
 use crate::transform::mapping::scaled_sum;
 
 /// Blocks start too slowly to be any smaller.
-const LEAST_THREADS: u32 = 128;
+pub const LEAST_THREADS: u32 = 128;
 pub const STATIC_SHARED_BYTES: u64 = 48 << 10;
 
 /// Only teams within a warp can share a block, since others need its barrier.

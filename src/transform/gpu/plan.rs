@@ -1,6 +1,7 @@
 //! Chooses how many items a thread takes, and the mappings worth trying for that.
 
 use super::WARP;
+use super::blocks::LEAST_THREADS;
 use crate::analysis::layout::pack;
 use crate::ir::*;
 use crate::transform::kernel::Kernel;
@@ -26,7 +27,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// One item for each thread, as far as a block's size allows.
+    /// One item for each thread. Small blocks spread a small launch over more multiprocessors.
     pub fn plain(kernel: &Kernel) -> Plan {
         // Items that are close in both directions tend to leave a loop together.
         let is_ragged = kernel.work.in_ragged_loops * 2 > kernel.work.operations;
@@ -35,7 +36,7 @@ impl Plan {
             .launch
             .group
             .clone()
-            .unwrap_or_else(|| chosen_group(kernel, THREADS, [1, 1], across));
+            .unwrap_or_else(|| chosen_group(kernel, LEAST_THREADS, [1, 1], across));
         let items: u32 = group.iter().product();
         let lanes = if kernel.work.uses_subgroups || items > WARP {
             items.next_multiple_of(WARP)
