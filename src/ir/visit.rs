@@ -150,6 +150,11 @@ impl Stmt {
     pub fn any(&self, test: &impl Fn(&Op) -> bool) -> bool {
         test(&self.op) || self.op.blocks().into_iter().any(|block| block.any(test))
     }
+
+    /// Whether this statement, or any inside it, accesses `buffer`.
+    pub fn touches(&self, buffer: Buffer) -> bool {
+        self.any(&|op| op.access().is_some_and(|access| access.buffer == buffer))
+    }
 }
 
 /// What a block uses but does not define, in order of first use.

@@ -92,7 +92,7 @@ pub fn renew_tiles_each_round(
     for position in (0..body.stmts.len()).rev() {
         let Op::Declare { buffer, .. } = body.stmts[position].op else { continue };
         let site = body.stmts[position].site;
-        let mut users = body.stmts.iter_mut().filter(|stmt| touches(stmt, buffer));
+        let mut users = body.stmts.iter_mut().filter(|stmt| stmt.touches(buffer));
         if let (Some(Stmt { op: op @ Op::For(_), .. }), None) = (users.next(), users.next())
             && coverage.uniformity.control(coverage.function, op).level == Level::Group
             && let Op::For(For { body: round, .. }) = op
@@ -104,10 +104,6 @@ pub fn renew_tiles_each_round(
             body.stmts.remove(position);
         }
     }
-}
-
-fn touches(stmt: &Stmt, buffer: Buffer) -> bool {
-    stmt.any(&|op| op.access().is_some_and(|access| access.buffer == buffer))
 }
 
 struct Coverage<'a> {
@@ -168,7 +164,7 @@ impl<'a> Coverage<'a> {
         runners: &Runners,
     ) -> bool {
         stmts.iter().all(|stmt| match (&stmt.op, stmt.op.access()) {
-            _ if !touches(stmt, buffer) => true,
+            _ if !stmt.touches(buffer) => true,
             (op, Some(access)) => self.access(op, access, stored, runners),
             (op, None) => self.compound(op, buffer, stored, runners),
         })

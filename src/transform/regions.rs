@@ -117,11 +117,10 @@ impl Splitter<'_> {
         let mut widened = Vec::new();
         for position in 0..stmts.len() {
             let Op::Declare { buffer, .. } = stmts[position].op else { continue };
-            let uses = |stmt: &Stmt| {
-                stmt.any(&|op| op.access().is_some_and(|access| access.buffer == buffer))
-            };
             let mut later = stmts[position..].iter().skip_while(|stmt| !has_barrier(stmt));
-            if self.function[buffer].space != Space::Private || !later.any(uses) {
+            if self.function[buffer].space != Space::Private
+                || !later.any(|stmt| stmt.touches(buffer))
+            {
                 continue;
             }
             let function = &mut *self.function;

@@ -66,14 +66,13 @@ struct Reach {
 impl Tile<'_, '_> {
     fn promote(mut self, block: &Block) -> Option<Block> {
         let buffer = self.buffer;
-        let touches = |op: &Op| op.access().is_some_and(|access| access.buffer == buffer);
         let mut reaches = Vec::new();
         for stmt in &block.stmts {
             reaches.push(match &stmt.op {
                 Op::Load(access) | Op::Store(access, _) if access.buffer == buffer => {
                     Some(self.reach(access)?)
                 }
-                _ if stmt.any(&touches) => return None,
+                _ if stmt.touches(buffer) => return None,
                 _ => None,
             });
         }
