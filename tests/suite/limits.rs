@@ -28,10 +28,11 @@ pub fn trials() -> Vec<Trial> {
     accepted.chain(refused).chain(others).collect()
 }
 
-/// Runs kcc on `k.k` with 2 GiB of data and 10 s of processor time, or thrice that if unoptimised.
+/// Runs kcc on `k.k` with 2 GiB of data and 10 s of processor time. An unoptimised kcc is over
+/// ten times slower, and gets ten times as long.
 fn capped(scratch: &Scratch, source: &str, arguments: &str) -> Done {
     scratch.write("k.k", source);
-    let seconds = if cfg!(debug_assertions) { 30 } else { 10 };
+    let seconds = if cfg!(debug_assertions) { 100 } else { 10 };
     let caps = format!("ulimit -d {}; ulimit -t {seconds}", 2 << 20);
     let script = format!("{caps}; exec \"$KCC\" {arguments} --message-format short");
     Done::of(scratch.command("sh").args(["-c", &script]))
