@@ -4,16 +4,22 @@
 //! This pass only guesses a test. The simplifier then removes what the test proves, so a bad guess
 //! costs time but cannot change a result.
 
+mod origins;
 mod wishes;
 
 use rustc_hash::FxHashSet;
 
+use self::origins::origins;
 use self::wishes::wished_test;
 use super::groups::{Grid, declares_tile, gathers_the_group};
 use super::simplify::simplify;
-use super::unroll::{Unrolling, unroll};
+use super::unroll::{Unrolling, inlined, unroll};
 use crate::analysis::facts::Facts;
+use crate::analysis::size::size;
 use crate::ir::*;
+
+/// The share of its size that code must lose for a version that data picks.
+const LEAST_GAIN: f64 = 0.1;
 
 /// Two copies of some code. The fast one may assume that `test` holds.
 pub struct Versions {
@@ -40,7 +46,8 @@ impl Versions {
     }
 }
 
-/// Versions the whole kernel, then the code between the barriers of each loop that is left.
+/// Versions the whole kernel, then what follows its [`origins`], then the code between the barriers
+/// of each loop that is left.
 pub fn version(
     function: &mut Function,
     facts: &mut Facts,
@@ -65,6 +72,7 @@ pub fn version(
         sizes,
         extents,
         counters: Vec::new(),
+        origins: Vec::new(),
         unrolling,
         kernel_start,
     };
@@ -85,6 +93,8 @@ struct Versioner<'a> {
     extents: FxHashSet<Value>,
     /// The counters of the loops around the code, which grow as the group index does.
     counters: Vec<Value>,
+    /// The [`origins`] before the code, which stand in for the group index.
+    origins: Vec<Value>,
     unrolling: Unrolling,
     /// Bound values older than this are the host's.
     kernel_start: usize,
@@ -106,10 +116,36 @@ impl Versioner<'_> {
             self.facts.assume(self.function, more, true);
             fast = simplify(self.function, self.facts, fast);
         }
+        let is_kernel = self.counters.is_empty() && self.origins.is_empty();
+        let rest = if is_kernel { self.after_origins(&mut fast) } else { None };
         self.barrier_loops(&mut fast, false);
+        fast.stmts.extend(rest);
         let fast = simplify(self.function, self.facts, fast);
         self.facts.rewind(mark);
         Versions { test, fast, general }
+    }
+
+    /// Takes what follows the origins out of `body`, and returns it versioned, if that pays.
+    fn after_origins(&mut self, body: &mut Block) -> Option<Stmt> {
+        let (origins, position) = origins(self, body)?;
+        let site = body.stmts.get(position)?.site;
+        let rest = Block::of(body.stmts[position..].to_vec());
+        let rest = Copier::default().block(self.function, &rest);
+        let mark = self.facts.mark();
+        body.stmts[..position].iter().for_each(|stmt| self.facts.pass(self.function, &stmt.op));
+        self.origins = origins;
+        let mut versions = self.code(rest);
+        self.origins.clear();
+        self.barrier_loops(&mut versions.general, false);
+        self.facts.rewind(mark);
+        let [fast, general] =
+            [&versions.fast, &versions.general].map(|of| size(self.function, of, &[]) as f64);
+        if fast > general * (1.0 - LEAST_GAIN) {
+            return None;
+        }
+        body.stmts.truncate(position);
+        let versioned = versions.join(self.function);
+        Some(Stmt { op: inlined(self.function, versioned), results: Vec::new(), site })
     }
 
     /// Versions each run of statements between the barriers of a counted loop, or its whole round
@@ -158,6 +194,6 @@ impl Versioner<'_> {
         let copy =
             Copier::default().block(self.function, &Block { stmts, yields: results.clone() });
         let versioned = self.code(copy).join(self.function);
-        Some(Stmt { op: super::unroll::inlined(self.function, versioned), results, site })
+        Some(Stmt { op: inlined(self.function, versioned), results, site })
     }
 }

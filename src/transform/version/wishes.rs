@@ -128,11 +128,12 @@ impl Wishes<'_, '_> {
     /// Whether the test can use `atom`: it is uniform, and known before the code starts.
     fn is_available(&self, atom: Value) -> bool {
         let function = &*self.versioner.function;
-        let Versioner { kernel_start, counters, .. } = &*self.versioner;
+        let Versioner { kernel_start, counters, origins, .. } = &*self.versioner;
         let is_known = |root: &Value| {
             function.node(*root) != Node::Bound
                 || root.index() < *kernel_start
                 || counters.contains(root)
+                || origins.contains(root)
         };
         function.anchor(atom).is_none_or(|anchor| is_known(&anchor))
             && !self.uniformity.varies(function, atom)
@@ -199,17 +200,25 @@ impl Wishes<'_, '_> {
     /// The sign that `form` has for groups far from both ends of the range: what grows with the
     /// group outweighs constants, and sizes outweigh that. Against other values it is 0.
     fn expected_sign(&self, form: &Linear) -> Option<i128> {
-        let Versioner { function, sizes, extents, counters, .. } = &*self.versioner;
+        let Versioner { function, sizes, extents, counters, origins, .. } = &*self.versioner;
         let (mut growth, mut against_size, mut against_other) = (0, false, false);
         // Beside a counter, a limit that depends on the group stands still.
         let counts = form.atoms().any(|atom| counters.contains(&atom));
+        let has_origin = |atom| function.reachable([atom]).iter().any(|of| origins.contains(of));
         let grows = |atom| {
-            let is_group =
-                |root| !counts && matches!(function.node(root), Node::Leaf(Leaf::GroupIndex(_)));
+            if let Node::Binary(BinaryOp::Rem | BinaryOp::And, _, period) = function.node(atom)
+                && function.as_const(period).is_some()
+            {
+                return false;
+            }
+            let is_group = |root| {
+                matches!(function.node(root), Node::Leaf(Leaf::GroupIndex(_)))
+                    || origins.contains(&root)
+            };
             function
                 .reachable([atom])
                 .iter()
-                .any(|&root| is_group(root) || counters.contains(&root))
+                .any(|&root| (!counts && is_group(root)) || counters.contains(&root))
         };
         let (growing, others) = form.partition(|atom, _| grows(atom));
         for &(_, coefficient) in &growing.terms {
@@ -228,7 +237,9 @@ impl Wishes<'_, '_> {
             let is_size = function.reachable([atom]).iter().any(|root| large.contains(root));
             (against_size, against_other) = (against_size || is_size, against_other || !is_size);
         }
-        (growth != 0).then_some(if against_size {
+        // Data that no size limits may as well be a small count.
+        let is_unknown = !against_size && growing.atoms().any(has_origin);
+        (growth != 0 && !is_unknown).then_some(if against_size {
             -growth
         } else if against_other {
             0

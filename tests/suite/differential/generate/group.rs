@@ -10,7 +10,7 @@ const MOST_TILES: usize = 3;
 impl Writer {
     pub(super) fn group_statement(&mut self) {
         let light = self.scope.repeats <= 3;
-        match self.random.u32(..22) {
+        match self.random.u32(..24) {
             0..4 if self.tiles.len() < MOST_TILES => self.declare_tile(),
             ..14 if self.tiles.is_empty() => self.declare_tile(),
             ..9 => self.exchange(),
@@ -20,6 +20,7 @@ impl Writer {
             16 => self.write_for_group(),
             17 => self.exchange_in_subgroup(),
             18 | 19 if light => self.rounds_over_tile(),
+            22 | 23 => self.segment(),
             _ => self.subgroup_collective(),
         }
     }
@@ -63,6 +64,23 @@ impl Writer {
             let stored = format!("if {j} + l < {last} {{ {sum} }} else {{ {ty}({j}) }}");
             this.line(format!("if {guard} {{ {t}[l] = {stored}; }} @synchronize;"));
             this.line(format!("{sum} += {t}[{other} % {size}]; @synchronize;"));
+        });
+        self.know(&sum, ty, Spread::Varying, true);
+    }
+
+    /// Each item reads a run of cells, from a place that the group loads.
+    fn segment(&mut self) {
+        let [starts, x, start, j, sum] = ["x", "x", "start", "j", "sum"].map(|of| self.name(of));
+        let (ty, run) = (self.number_type(), self.pick(&[1, 2, 4]));
+        let groups = self.scope.axes[0].clone();
+        let size = format!("({} + 100)", self.group_size() * run);
+        self.params.push(format!("@const {starts}: i8[{}]", groups.size));
+        self.params.push(format!("@const {x}: {ty}[{size}]"));
+        self.line(format!("let {start} = i64({starts}[{}]); var {sum} = {ty}(1);", groups.index));
+        let at = format!("{start} + l * {run} + {j}");
+        let upper = if self.fault() { "true".to_owned() } else { format!("{at} < {size}") };
+        self.block(format!("for {j} in 0..{run}"), |this| {
+            this.line(format!("if {at} >= 0 && {upper} {{ {sum} = {sum} * 3 + {x}[{at}]; }}"));
         });
         self.know(&sum, ty, Spread::Varying, true);
     }
