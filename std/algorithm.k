@@ -336,6 +336,11 @@ fn _float_digit<F, I>(key: F, bits: I, byte: i64) -> u8 {
     return u8(ordered >> 8 * byte);
 }
 
+/// A key of which every digit is the greatest.
+fn _last_key<K>() -> K {
+    return if K == f64 || K == f32 || K == f16 || K == bf16 { K(NAN) } else { max_of::<K>() };
+}
+
 /// Orders the keys by one byte, stably, and calls `moved(to, from)` for each.
 pipeline _radix_pass<K>(out: K[n], @const keys: K[n], byte: i64, moved: fn(i64, i64)) {
     let length = _chunk_length(n);
@@ -372,9 +377,7 @@ kernel _distribute<K>(
     @synchronize;
     let (start, end) = _chunk(n, length);
     if _on_gpu() {
-        for first in start..end step _CHUNK_UNIT {
-            _distribute_tile(out, keys, next, first, byte, moved);
-        }
+        _distribute_by_tiles(out, keys, next, start, end, byte, moved);
     } else if @index(local) == 0 {
         for i in start..end {
             let digit = _digit(keys[i], byte);
@@ -386,70 +389,75 @@ kernel _distribute<K>(
     }
 }
 
-/// Sorts a tile in local memory first, so that neighbouring items write neighbouring cells.
-fn _distribute_tile<K>(
+/// Sorts each tile in local memory first, so that neighbouring items write neighbouring cells. What
+/// pads the last tile ends up behind its keys.
+fn _distribute_by_tiles<K>(
     out: K[n],
     @const keys: K[n],
     next: i64[_DIGITS],
-    first: i64,
+    start: i64,
+    end: i64,
     byte: i64,
     moved: fn(i64, i64),
 ) {
-    let (l, subgroup) = (@index(local), @index(subgroup));
-    let count = min(n - first, _CHUNK_UNIT);
+    let subgroup = @index(subgroup);
     let own_first = subgroup * 32 * _KEYS_PER_ITEM + @index(lane);
-    @localmem seen: u32[_SUBGROUPS, _DIGITS] = 0;
-    @private own: K[_KEYS_PER_ITEM];
-    @private ranks: u32[_KEYS_PER_ITEM];
-    for k in 0.._KEYS_PER_ITEM {
-        if own_first + 32 * k < count { own[k] = keys[first + own_first + 32 * k]; }
-    }
-    for k in 0.._KEYS_PER_ITEM {
-        ranks[k] = _rank_in_subgroup(
-            seen[subgroup],
-            _digit(own[k], byte),
-            own_first + 32 * k < count
-        );
-    }
-    @synchronize;
-
-    var total: u32 = 0;
-    for s in 0.._SUBGROUPS { total += seen[s, l]; }
-    var place = group_scan_exclusive(total, 0, |a, b| a + b);
-    @localmem shift: i64[_DIGITS];
-    shift[l] = next[l] - place;
-    next[l] += total;
-    for s in 0.._SUBGROUPS { (seen[s, l], place) = (place, place + seen[s, l]); }
-    @synchronize;
-
+    @localmem holders: u32[_SUBGROUPS, _DIGITS];
     @localmem sorted: K[_CHUNK_UNIT];
     @localmem origins: u16[_CHUNK_UNIT];
-    for k in 0.._KEYS_PER_ITEM {
-        if own_first + 32 * k < count {
+    for first in start..end step _CHUNK_UNIT {
+        @private own: K[_KEYS_PER_ITEM];
+        for k in 0.._KEYS_PER_ITEM {
+            let at = first + own_first + 32 * k;
+            own[k] = if at < n { keys[at] } else { _last_key::<K>() };
+        }
+        @localmem seen: u32[_SUBGROUPS, _DIGITS];
+        @private ranks: u32[_KEYS_PER_ITEM];
+        for k in 0.._KEYS_PER_ITEM {
+            ranks[k] = _rank_in_subgroup(seen[subgroup], holders[subgroup], _digit(own[k], byte));
+        }
+        @synchronize;
+        @localmem shift: i64[_DIGITS];
+        _lay_out_tile(seen, shift, next);
+        @synchronize;
+        for k in 0.._KEYS_PER_ITEM {
             let at = seen[subgroup, _digit(own[k], byte)] + ranks[k];
+            // The remainder changes nothing, and costs less than a bounds check.
+            let at = at % _CHUNK_UNIT;
             (sorted[at], origins[at]) = (own[k], u16(own_first + 32 * k));
         }
-    }
-    @synchronize;
-    forall at in 0..count {
-        let to = shift[_digit(sorted[at], byte)] + at;
-        out[to] = sorted[at];
-        moved(to, first + origins[at]);
+        @synchronize;
+        forall at in 0.._CHUNK_UNIT {
+            if first + at < n {
+                let to = shift[_digit(sorted[at], byte)] + at;
+                out[to] = sorted[at];
+                moved(to, first + origins[at]);
+            }
+        }
     }
 }
 
-/// Counts `digit` in `seen`, and gives how often the subgroup has seen it before this item.
-fn _rank_in_subgroup(seen: u32[_DIGITS], digit: u8, present: bool) -> u32 {
-    var alike = ballot(present);
-    for bit in 0..8 {
-        let set = u32(digit) & u32(1) << bit != 0;
-        let votes = ballot(set);
-        alike &= if set { votes } else { !votes };
-    }
-    let earlier = popcount(alike & ((u32(1) << @index(lane)) - 1));
-    let before = seen[digit];
+/// Turns the counts in `seen` into places in the sorted tile. `shift` takes those to the output.
+fn _lay_out_tile(seen: u32[_SUBGROUPS, _DIGITS], shift: i64[_DIGITS], next: i64[_DIGITS]) {
+    let digit = @index(local);
+    var total: u32 = 0;
+    for s in 0.._SUBGROUPS { total += seen[s, digit]; }
+    var place = group_scan_exclusive(total, 0, |a, b| a + b);
+    shift[digit] = next[digit] - place;
+    next[digit] += total;
+    for s in 0.._SUBGROUPS { (seen[s, digit], place) = (place, place + seen[s, digit]); }
+}
+
+/// Counts `digit` in `seen`, and gives how often the subgroup has seen it before this item. The
+/// items with one digit find each other by their bits in `holders`, which is left clear.
+fn _rank_in_subgroup(seen: u32[_DIGITS], holders: u32[_DIGITS], digit: u8) -> u32 {
+    let own_bit = u32(1) << @index(lane);
+    atomic_or(holders[digit], own_bit);
     @synchronize(subgroup);
-    if present && earlier == 0 { seen[digit] = before + popcount(alike); }
+    let (alike, before) = (holders[digit], seen[digit]);
+    let earlier = popcount(alike & (own_bit - 1));
+    @synchronize(subgroup);
+    if earlier == 0 { (holders[digit], seen[digit]) = (0, before + popcount(alike)); }
     @synchronize(subgroup);
     return before + earlier;
 }
@@ -539,16 +547,16 @@ pipeline _floats_sort_with_nan_last() {
 kernel _distribute_evenly(out: u8[n], @const keys: u8[n]) over groups(1) {
     @localmem next: i64[_DIGITS];
     next[@index(local)] = @index(local) * (n / _DIGITS);
-    _distribute_tile(out, keys, next, 0, 0, |to, from| {
+    _distribute_by_tiles(out, keys, next, 0, n, 0, |to, from| {
         @assert(to % (n / _DIGITS) == from / _DIGITS);
     });
 }
 
 @test
-pipeline _a_tile_is_distributed_stably() {
-    var keys: u8[3 * _DIGITS];
-    var out: u8[3 * _DIGITS];
+pipeline _tiles_are_distributed_stably() {
+    var keys: u8[19 * _DIGITS];
+    var out: u8[19 * _DIGITS];
     tabulate(keys, |i| u8(37 * i));
     _distribute_evenly(out, keys);
-    for i in 0..3 * _DIGITS { @assert(out[i] == i / 3); }
+    for i in 0..19 * _DIGITS { @assert(out[i] == i / 19); }
 }

@@ -14,6 +14,7 @@ use super::version::{Versions, version};
 use super::windows::count_windows_from_zero;
 use crate::analysis::facts::Facts;
 use crate::analysis::interval::Interval;
+use crate::analysis::layout::pack;
 use crate::analysis::sharing::shared_loads;
 use crate::analysis::work::Work;
 use crate::diagnostic::Diagnostic;
@@ -30,6 +31,8 @@ pub struct Kernel<'a> {
     pub launch: Launch,
     pub site: Site,
     pub work: Work,
+    /// An item's private arrays as they were written, whether or not they are now in registers.
+    pub private_bytes: u64,
     /// See [`shared_loads`]. All zero if the group is stated.
     pub sharing: Vec<f64>,
 }
@@ -55,6 +58,7 @@ impl<'a> Kernel<'a> {
         remarks: &'a mut Vec<Diagnostic>,
     ) -> Kernel<'a> {
         let mut kernel = Kernel {
+            private_bytes: pack(function, &launch.body, &Space::Private, 1).bytes,
             function,
             facts,
             options,

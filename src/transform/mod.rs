@@ -83,9 +83,9 @@ fn dispatch_launches(
                 &mut launch.body,
                 matches!(options.target, Target::Cuda { .. }),
             );
-            let [local_bytes, private_bytes] = [Space::Local, Space::Private]
-                .map(|space| pack(function, &launch.body, &space, 1).bytes);
+            let local_bytes = pack(function, &launch.body, &Space::Local, 1).bytes;
             let mut kernel = Kernel::new(function, facts, launch, stmt.site, options, remarks);
+            let private_bytes = kernel.private_bytes;
             let variants = match &options.target {
                 Target::Cpu(isas) => cpu::variants(&mut kernel, isas),
                 Target::Cuda { .. } => gpu::variants(&mut kernel),

@@ -92,6 +92,8 @@ impl Unroller<'_> {
                     && function.anchor(access.index).is_some_and(|anchor| anchor >= locals[0])
             })
         };
+        let meets = stmt.any(&|op| op.meeting().is_some());
+        let frees_memory = !locals.is_empty() && stmt.any(&in_own_memory);
         let allowance = if rounds <= 1 {
             usize::MAX
         } else if stmt.any(&|op| matches!(op, Op::Barrier(Level::Group))) {
@@ -102,10 +104,8 @@ impl Unroller<'_> {
             } else {
                 0
             }
-        } else if stmt.any(&|op| op.meeting().is_some())
-            || (!locals.is_empty() && stmt.any(&in_own_memory))
-        {
-            800
+        } else if meets || frees_memory {
+            800 * (usize::from(meets) + usize::from(frees_memory))
         } else if rounds <= self.policy.plain_rounds
             && !stmt.op.blocks().iter().any(|inner| has_long_loop(function, inner))
         {

@@ -13,6 +13,8 @@ const THREADS: u32 = 256;
 const WARPS_TO_FILL: i64 = 132 * 16;
 /// The local memory for each warp that still lets enough warps run.
 const BYTES_PER_WARP: u64 = 12 << 10;
+/// What a thread can keep in registers beside its other values.
+const HELD_BYTES: u64 = 128;
 /// The widest access.
 const RUN_BYTES: u64 = 16;
 
@@ -136,7 +138,10 @@ fn most_items(kernel: &Kernel) -> u32 {
     } else {
         640
     };
-    1 << for_loop.min(budget / work.code_size.max(1)).clamp(1, 32).ilog2()
+    // All of a thread's items hold their arrays at a barrier.
+    let waits = work.has_barriers && !shares_loads(kernel);
+    let for_arrays = if waits { HELD_BYTES / kernel.private_bytes.max(1) } else { u64::MAX };
+    1 << for_loop.min(for_arrays).min(budget / work.code_size.max(1)).clamp(1, 32).ilog2()
 }
 
 /// Whether a loop mostly reads tiles of a group with rows, which a thread's items then share.
