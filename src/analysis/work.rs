@@ -63,6 +63,13 @@ fn add(total: &mut u64, count: u64) {
     *total = total.saturating_add(count);
 }
 
+/// Whether a loop does nothing but watch a cell. Its rounds are no work to speed up.
+fn is_wait(op: &Op) -> bool {
+    let does_more =
+        |op: &Op| !matches!(op, Op::Atomic { op: AtomicOp::Load, .. } | Op::Check { .. });
+    matches!(op, Op::While(While { params, head, body, .. }) if params.is_empty() && !head.any(&does_more) && body.stmts.is_empty())
+}
+
 impl Counter<'_> {
     fn count(&mut self, times: u64, is_ragged: bool) {
         self.work.code_size += 1;
@@ -92,7 +99,9 @@ impl Counter<'_> {
     }
 
     fn rounds(&self, op: &Op) -> u64 {
-        let Op::For(range) = op else { return if op.is_loop() { UNKNOWN_ROUNDS } else { 1 } };
+        let Op::For(range) = op else {
+            return if op.is_loop() && !is_wait(op) { UNKNOWN_ROUNDS } else { 1 };
+        };
         let known = |bound| self.function.as_int(bound);
         match (known(range.lo).unwrap_or(0), known(range.hi), known(range.step)) {
             (lo, Some(hi), Some(step @ 1..)) if hi > lo => {
@@ -139,7 +148,10 @@ impl Counter<'_> {
 
     fn note_loop(&mut self, op: &Op, operations: u64, is_ragged: bool) {
         let is_innermost = op.is_loop() && !op.blocks().iter().any(|inner| inner.any(&Op::is_loop));
-        if is_innermost && self.work.hottest.is_none_or(|hottest| hottest.operations < operations) {
+        if is_innermost
+            && !is_wait(op)
+            && self.work.hottest.is_none_or(|hottest| hottest.operations < operations)
+        {
             let locals: Vec<_> = op.locals().into_iter().copied().collect();
             let params = &locals[usize::from(matches!(op, Op::For(_)))..];
             let carried = params

@@ -178,9 +178,10 @@ fn schedule(
             .into_iter()
             .any(|operand| scheduler.waiting.contains_key(operand))
         {
+            let is_prefetch = |of: &Stmt| matches!(of.op, Op::Prefetch { .. });
             let alike = stmts[position..]
                 .iter()
-                .filter(|next| !matches!(next.op, Op::Prefetch { .. }))
+                .filter(|next| is_prefetch(stmt) || !is_prefetch(next))
                 .take(TOGETHER)
                 .take_while(|next| {
                     std::mem::discriminant(&next.op) == std::mem::discriminant(&stmt.op)

@@ -4,6 +4,8 @@
 //! and branches around barriers, the *skeleton*, run once. A value that outlives its region goes
 //! through memory, unless it is cheap to compute again.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::mapping::scaled_sum;
@@ -13,19 +15,26 @@ use crate::ir::*;
 /// The most operations that are repeated rather than stored.
 const CHEAP: usize = 3;
 
-/// `body` is fresh from the simplifier, and each worker has `slots` items. A block that `stays_whole`
-/// is one region, barriers and all. `for_all_items` turns a region into worker form.
+/// Finds the runs of a block's statements that are each one region, barriers and all. Like
+/// [`ForAllItems`], it is told whether the code is on the usual path.
+type WholeRuns<'a> = &'a dyn Fn(&mut Function, &Block, bool) -> Vec<Range<usize>>;
+
+/// Turns a region into worker form.
+type ForAllItems<'a> = &'a mut dyn FnMut(&mut Function, Block, bool) -> Vec<Stmt>;
+
+/// `body` is fresh from the simplifier, and each worker has `slots` items.
 pub fn split_at_barriers(
     function: &mut Function,
     body: Block,
+    is_usual: bool,
     slots: u32,
-    stays_whole: &dyn Fn(&mut Function, &Block) -> bool,
-    for_all_items: &mut dyn FnMut(&mut Function, Block) -> Vec<Stmt>,
+    whole_runs: WholeRuns,
+    for_all_items: ForAllItems,
 ) -> Block {
     let uniformity = Uniformity::of(function, &body);
     let (regions, homes, kept) = Default::default();
-    let mut splitter = Splitter { function, uniformity, slots, stays_whole, regions, homes, kept };
-    let pieces = splitter.block(body, true);
+    let mut splitter = Splitter { function, uniformity, slots, whole_runs, regions, homes, kept };
+    let pieces = splitter.block(body, is_usual);
     Block::of(splitter.assemble(pieces, for_all_items))
 }
 
@@ -39,6 +48,7 @@ enum Piece {
 struct Region {
     /// Whether it only fetches the uniform values that the skeleton needs.
     runs_once: bool,
+    is_usual: bool,
     declarations: Vec<Stmt>,
     loads: Vec<Stmt>,
     stmts: Vec<Stmt>,
@@ -51,7 +61,7 @@ struct Splitter<'a> {
     function: &'a mut Function,
     uniformity: Uniformity,
     slots: u32,
-    stays_whole: &'a dyn Fn(&mut Function, &Block) -> bool,
+    whole_runs: WholeRuns<'a>,
     regions: Vec<Region>,
     /// The region that defines each bound value.
     homes: FxHashMap<Value, usize>,
@@ -86,19 +96,24 @@ impl Splitter<'_> {
     }
 
     fn block(&mut self, block: Block, is_usual: bool) -> Vec<Piece> {
-        let is_whole = is_usual && (self.stays_whole)(self.function, &block);
+        let runs = (self.whole_runs)(self.function, &block, is_usual);
         let mut stmts = block.stmts;
+        let is_whole = runs.first() == Some(&(0..stmts.len()));
         let shared = if is_whole { Vec::new() } else { self.widen_private_arrays(&mut stmts) };
         let mut pieces = Vec::new();
         let mut region = self.open(&mut pieces, false);
-        for mut stmt in stmts {
+        for (position, mut stmt) in stmts.into_iter().enumerate() {
+            if position > 0 && runs.iter().any(|run| [run.start, run.end].contains(&position)) {
+                region = self.open(&mut pieces, false);
+            }
+            self.regions[region].is_usual = is_usual;
             match stmt.op {
                 Op::Declare { buffer, .. }
                     if shared.contains(&buffer) || self.function[buffer].space == Space::Local =>
                 {
                     self.regions[region].declarations.push(stmt);
                 }
-                _ if has_barrier(&stmt) && !is_whole => {
+                _ if has_barrier(&stmt) && !runs.iter().any(|run| run.contains(&position)) => {
                     self.skeleton(stmt, &mut pieces, is_usual);
                     region = self.open(&mut pieces, false);
                 }
@@ -183,17 +198,21 @@ impl Splitter<'_> {
         name
     }
 
+    /// What is uniform costs next to nothing, and what is older than `value`'s region has to be
+    /// fetched wherever `value` is computed.
     fn is_cheap(&self, value: Value) -> bool {
+        let home = |of| self.function.anchor(of).and_then(|anchor| self.homes.get(&anchor));
         let (mut pending, mut operations) = (vec![value], 0);
         while let Some(next) = pending.pop().filter(|_| operations <= CHEAP) {
-            if self.function.anchor(next).is_some_and(|anchor| anchor != next)
-                && !self.kept.contains_key(&next)
-            {
+            if home(next) != home(value) || !self.uniformity.varies(self.function, next) {
+                continue;
+            }
+            if self.function.node(next) != Node::Bound && !self.kept.contains_key(&next) {
                 operations += 1;
                 pending.extend(self.function.node(next).operands());
             }
         }
-        operations <= CHEAP || !self.uniformity.varies(self.function, value)
+        operations <= CHEAP
     }
 
     fn make_room(&mut self, region: usize, value: Value) -> Buffer {
@@ -302,23 +321,19 @@ impl Splitter<'_> {
         pieces.push(Piece::Skeleton(stmt, blocks));
     }
 
-    fn assemble(
-        &mut self,
-        pieces: Vec<Piece>,
-        for_all_items: &mut dyn FnMut(&mut Function, Block) -> Vec<Stmt>,
-    ) -> Vec<Stmt> {
+    fn assemble(&mut self, pieces: Vec<Piece>, for_all_items: ForAllItems) -> Vec<Stmt> {
         let mut out = Vec::new();
         for piece in pieces {
             match piece {
                 Piece::Region(region) => {
-                    let Region { runs_once, declarations, loads, stmts, stores, .. } =
+                    let Region { runs_once, is_usual, declarations, loads, stmts, stores, .. } =
                         std::mem::take(&mut self.regions[region]);
                     let stmts = [loads, stmts, stores].concat();
                     out.extend(declarations);
                     out.extend(if runs_once || stmts.is_empty() {
                         stmts
                     } else {
-                        for_all_items(self.function, Block::of(stmts))
+                        for_all_items(self.function, Block::of(stmts), is_usual)
                     });
                 }
                 Piece::Skeleton(mut stmt, contents) => {

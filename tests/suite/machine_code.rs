@@ -33,6 +33,9 @@ pub fn trials() -> Vec<Trial> {
         a_tile_that_each_round_refills_stays_in_registers,
         shuffles_stay_in_registers_in_a_large_group,
         a_window_needs_no_masks,
+        a_start_that_comes_from_data_gets_a_fast_path,
+        a_collective_beside_a_wait_stays_in_registers,
+        only_bursts_with_much_work_are_prefetched,
     )
 }
 
@@ -114,6 +117,37 @@ fn shuffles_stay_in_registers_in_a_large_group(scratch: &Scratch) {
     }";
     let remarks = compiled(scratch, source, AVX2).1;
     assert!(remarks.contains("is kept in registers") && !remarks.contains("gather"), "{remarks}");
+}
+
+fn a_start_that_comes_from_data_gets_a_fast_path(scratch: &Scratch) {
+    let source = "@workgroup(64)
+        kernel k(out: f32[n], @const x: f32[n], @const starts: i32[m]) over groups(m) {
+            let first = i64(starts[@index(group)]) + 4 * @index(local);
+            for k in 0..4 { if first + k < n { out[first + k] = 2.0 * x[first + k]; } }
+        }";
+    assert_eq!(compiled(scratch, source, AVX2).1, "");
+    assert!(compiled(scratch, source, GPU).0.contains("ld.global.nc.v4"));
+}
+
+fn a_collective_beside_a_wait_stays_in_registers(scratch: &Scratch) {
+    let source = "@workgroup(64) kernel k(a: f32[n], ready: u32[64]) over (n) {
+        @localmem seen: u32[1] = 0;
+        while atomic_load(ready[@index(local)]) == 0 {}
+        atomic_add(seen[0], 1);
+        a[@index(global)] = group_sum(exp(a[@index(global)]));
+    }";
+    let remarks = compiled(scratch, source, AVX2).1;
+    assert!(remarks.contains("`cells` is kept in registers"), "{remarks}");
+    assert!(!remarks.contains("`k` runs one item at a time"), "{remarks}");
+}
+
+fn only_bursts_with_much_work_are_prefetched(scratch: &Scratch) {
+    assert!(compiled(scratch, TILED, AVX2).0.contains("prefetch"));
+    let light = "@workgroup(256) kernel k(out: f32[m], @const x: f32[m * 256]) over groups(m) {
+        let total = group_sum(x[@index(global)]);
+        if @index(local) == 0 { out[@index(group)] = total; }
+    }";
+    assert!(!compiled(scratch, light, AVX2).0.contains("prefetch"));
 }
 
 fn a_window_needs_no_masks(scratch: &Scratch) {

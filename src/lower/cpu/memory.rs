@@ -1,6 +1,9 @@
 //! The memory accesses of a vector's lanes.
 
+use rustc_hash::FxHashMap;
+
 use super::Tasks;
+use crate::analysis::linear::base_and_offset;
 use crate::ir::{Access, AtomicOp, BinaryOp, Node, Op, STREAM_ALIGNMENT, Stmt, Type, Value};
 use crate::lower::atomic::Atomic;
 use crate::lower::body::Lowering;
@@ -99,11 +102,20 @@ impl<'a, 'c> Tasks<'a, 'c> {
 
     pub(super) fn stream(&mut self, streams: &[Stmt], when: Value) {
         let b = self.b;
-        let stores = Vec::from_iter(streams.iter().map(|stmt| {
+        // Addresses that LLVM cannot see to be a constant apart would each take a register.
+        let mut starts = FxHashMap::default();
+        let mut stores = Vec::from_iter(streams.iter().map(|stmt| {
             let Op::Stream { access, value, .. } = stmt.op else { unreachable!() };
-            let (index, value) = (self.value(access.index), self.value(value));
-            (stmt.site, access, [b.splat(value, self.lanes), self.body.address(&access, index)])
+            let (base, offset) = base_and_offset(self.body.function, access.index);
+            let &mut (start, first) = starts.entry((access.buffer, base)).or_insert_with(|| {
+                let index = self.value(access.index);
+                (self.body.address(&access, index), offset)
+            });
+            let address = b.offset(start, b.ty(access.ty), b.i64(offset.wrapping_sub(first)));
+            (stmt.site, access, [b.splat(self.value(value), self.lanes), address])
         }));
+        // A line leaves the core once it is whole, and few can wait for that.
+        stores.sort_by_key(|store| base_and_offset(self.body.function, store.1.index).1);
         b.branch(b.expect(self.value(when), false), |is_streamed| {
             for (site, access, operands) in &stores {
                 self.body.locate(*site);

@@ -1,6 +1,7 @@
 //! A launch for a CPU: a task is a group, and its items run in the lanes of a few vectors.
 
 mod coalesce;
+mod flight;
 mod guess;
 mod passes;
 mod plan;
@@ -11,13 +12,13 @@ mod tasks;
 mod unmask;
 
 use self::coalesce::coalesce;
+use self::flight::{fits_in_flight, runs_in_flight};
 use self::plan::Plan;
-use self::prefetch::prefetch_next_group;
+use self::prefetch::{prefetch_after_bursts, prefetch_next_group};
 use super::dead_code::remove_dead_code;
 use super::distribute::{Workers, distribute};
 use super::early_loads::load_early;
 use super::fills::Fillers;
-use super::groups::declares_tile;
 use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
 use super::mapping::Sweep;
@@ -137,22 +138,23 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
         load_early(kernel.function, &mut body, EARLY_LOADS);
         body = Copier::default().block(kernel.function, &body);
     }
-    let mut body = if is_fast && plan.keeps_group_in_flight(kernel.function, &body) {
+    let mut body = if is_fast && fits_in_flight(kernel.function, plan, &body) {
         Block::of(for_all_items(kernel.function, body, mapping.jam(mapping.slots())))
     } else {
         if is_fast && plan.bounds_passes() {
             passes::isolate_guards(kernel.function, &mut body, &mapping.group);
         }
-        let flies = |function: &mut Function, block: &Block| {
-            is_fast && declares_tile(function, block) && plan.keeps_group_in_flight(function, block)
-        };
         split_at_barriers(
             kernel.function,
             body,
+            is_fast,
             mapping.slots(),
-            &flies,
-            &mut |function, region| {
-                let jam = plan.jam(function, &region, is_fast);
+            &|function, block, is_usual| match is_fast {
+                true => runs_in_flight(function, plan, block, is_usual),
+                false => Vec::new(),
+            },
+            &mut |function, region, is_usual| {
+                let jam = plan.jam(function, &region, is_usual);
                 for_all_items(function, region, jam)
             },
         )
@@ -175,6 +177,7 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
         }
         if is_fast {
             prefetch_next_group(kernel.function, &mut body, &mapping.group);
+            prefetch_after_bursts(kernel.function, &mut body);
         }
         if is_fast && plan.isa != Isa::Neon {
             let (grid, at_any_size) = (kernel.grid(&mapping.group), kernel.options.large_launches);

@@ -2,7 +2,6 @@
 
 use super::passes::active_repeats;
 use super::rows::walks_rows;
-use crate::analysis::samples::Samples;
 use crate::analysis::work::Work;
 use crate::ir::*;
 use crate::target::Isa;
@@ -10,9 +9,8 @@ use crate::transform::kernel::Kernel;
 use crate::transform::mapping::{Axis, Mapping, Sweep, sweeps};
 use crate::transform::unroll::Unrolling;
 
-/// The most vectors, and the most operations, that a group may take if all of it is in flight.
+/// The most vectors that a group may take if all of it is in flight.
 const MOST_SLOTS: u32 = 32;
-const MOST_CODE: u64 = 16_000;
 
 /// The share of common loads that pays for going through several rows at once.
 const WORTH_SHARING: f64 = 1.0 / 3.0;
@@ -59,7 +57,7 @@ impl Plan {
         Plan { mapping, isa, optimize, uses_subgroups: work.uses_subgroups, is_chosen_to_fly }
     }
 
-    fn could_fit_in_registers(&self) -> bool {
+    pub fn could_fit_in_registers(&self) -> bool {
         self.optimize && self.mapping.lanes() > 1 && self.mapping.slots() <= MOST_SLOTS
     }
 
@@ -70,40 +68,6 @@ impl Plan {
 
     pub fn unrolling(&self) -> Unrolling {
         Unrolling { across_barriers: self.optimize && self.mapping.lanes() > 1, plain_rounds: 8 }
-    }
-
-    /// Whether to run all of a group's items at once, so that its tiles can stay in registers.
-    pub fn keeps_group_in_flight(&self, function: &mut Function, body: &Block) -> bool {
-        let work = Work::of(function, body);
-        if !self.could_fit_in_registers()
-            || !work.has_barriers
-            || body.any(&|op| matches!(op, Op::If(If { versioned: true, .. })))
-            || work.code_size * u64::from(self.mapping.slots()) > MOST_CODE
-        {
-            return false;
-        }
-        let mut items = Samples::of_items(function, &self.mapping.group);
-        let (mut tiles, mut has_known_cells) = (Vec::new(), true);
-        let (mut loads, mut stores) = (0, 0);
-        body.walk(&mut |stmt| {
-            let in_tile =
-                |op: &Op| op.access().is_some_and(|access| tiles.contains(&access.buffer));
-            match &stmt.op {
-                Op::Declare { buffer, .. } if function[*buffer].space == Space::Local => {
-                    tiles.push(*buffer)
-                }
-                Op::Load(access) | Op::Store(access, _) if in_tile(&stmt.op) => {
-                    has_known_cells &= items.get(function, access.index).is_some();
-                    *if stmt.results.is_empty() { &mut stores } else { &mut loads } += 1;
-                }
-                Op::Atomic { .. } | Op::For(_) | Op::While(_) => {
-                    has_known_cells &= !stmt.any(&in_tile)
-                }
-                _ => {}
-            }
-        });
-        // For a stencil, a load at an odd address is a shuffle that takes no register.
-        has_known_cells && loads <= 4 * stores
     }
 
     /// The repeats of each axis that run together through `region`.
@@ -124,7 +88,8 @@ impl Plan {
             return self.mapping.jam(vectors);
         }
         let repeats = active_repeats(function, region, &self.mapping);
-        match is_fast && is_stencil(&work) {
+        let has_rows = self.mapping.group.iter().filter(|&&size| size > 1).count() > 1;
+        match is_fast && has_rows && is_stencil(&work) {
             true => sweeps(repeats, vectors.max(rows_in_flight(&work).min(4)), true),
             false => sweeps(repeats, vectors, false),
         }

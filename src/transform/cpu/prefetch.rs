@@ -1,14 +1,74 @@
-//! Prefetches for a later group, where a group touches more rows than the hardware can follow.
+//! Prefetches what the hardware's own prefetcher would not bring in time.
 
+use indexmap::IndexMap;
+
+use super::CACHE_LINE;
 use crate::analysis::linear::Linear;
+use crate::analysis::size::size;
 use crate::ir::*;
 
 /// The streams that a core's own prefetcher keeps up with.
 const TRACKED_ROWS: u64 = 16;
 const ITEMS_AHEAD: u32 = 32;
 
-/// `body` is one group's work in worker form, and a thread's groups follow each other along the last
-/// axis.
+/// The least lines of a burst, and the least operations for each of them.
+const BURST_LINES: usize = 8;
+const WORK_PER_LINE: usize = 20;
+const BYTES_AHEAD: u64 = 3072;
+
+/// Prefetches past each burst of loads. While the core works through one, it sees no further loads,
+/// and memory would idle.
+pub fn prefetch_after_bursts(function: &mut Function, body: &mut Block) {
+    body.each_block(&mut |block| {
+        let mut rows = IndexMap::<_, IndexMap<i128, usize>>::new();
+        for (position, stmt) in block.stmts.iter().enumerate() {
+            if let Op::Load(access) = &stmt.op
+                && access.consecutive
+                && function[access.buffer].space.is_global()
+            {
+                let (row, line) = row_and_line(function, access);
+                rows.entry(row).or_default().entry(line).or_insert(position);
+            }
+        }
+        rows.retain(|_, lines| lines.len() >= BURST_LINES);
+        let mut loads = Vec::from_iter(rows.into_values().flat_map(IndexMap::into_values));
+        if loads.is_empty()
+            || block.any(&Op::is_loop)
+            || size(function, block, &[]) < WORK_PER_LINE * loads.len()
+        {
+            return;
+        }
+        loads.sort_unstable();
+        for position in loads.into_iter().rev() {
+            let load = &block.stmts[position];
+            let Op::Load(Access { index, ty, .. }) = load.op else { unreachable!() };
+            let index =
+                function.binary_int(BinaryOp::Add, index, (BYTES_AHEAD / ty.bytes()) as i64);
+            block.stmts.insert(position, prefetch(function, load, index));
+        }
+    });
+}
+
+/// An array, and the terms of an index that are not constant.
+type Row = (Buffer, Vec<(Value, i128)>);
+
+fn row_and_line(function: &Function, access: &Access) -> (Row, i128) {
+    let Linear { terms, constant } = Linear::of(function, access.index);
+    (
+        (access.buffer, terms),
+        (constant * i128::from(access.ty.bytes())).div_euclid(CACHE_LINE.into()),
+    )
+}
+
+/// Prepares for an access like `like`, at `index`.
+fn prefetch(function: &mut Function, like: &Stmt, index: Value) -> Stmt {
+    let &Access { buffer, ty, .. } = like.op.access().expect("a load or a store");
+    let (access, write) = (function.access(buffer, ty, index), matches!(like.op, Op::Store(..)));
+    Stmt { op: Op::Prefetch { access, write }, results: Vec::new(), site: like.site }
+}
+
+/// Prefetches for a later group, if `body`, one group's work in worker form, touches many rows. A
+/// thread's groups follow each other along the last axis.
 pub fn prefetch_next_group(function: &mut Function, body: &mut Block, shape: &[u32]) {
     let axis = shape.len() - 1;
     let (group, distance) =
@@ -47,28 +107,14 @@ impl Prefetcher<'_> {
                     }
                 }
                 Op::Load(access) | Op::Store(access, _) if self.moves_with_group(access) => {
-                    let (access, row) = (*access, Linear::of(self.function, access.index));
-                    let line = (
-                        access.buffer,
-                        row.terms,
-                        (row.constant * i128::from(access.ty.bytes())).div_euclid(64),
-                    );
+                    let (index, line) = (access.index, row_and_line(self.function, access));
                     if !seen.contains(&line) {
-                        *self.rows +=
-                            if seen.iter().any(|other| (other.0, &other.1) == (line.0, &line.1)) {
-                                0
-                            } else {
-                                times
-                            };
+                        if !seen.iter().any(|other: &(Row, i128)| other.0 == line.0) {
+                            *self.rows += times;
+                        }
                         seen.push(line);
-                        let index = self.ahead.value(self.function, access.index);
-                        let access = self.function.access(access.buffer, access.ty, index);
-                        let write = matches!(stmt.op, Op::Store(..));
-                        block.stmts.push(Stmt {
-                            op: Op::Prefetch { access, write },
-                            results: Vec::new(),
-                            site: stmt.site,
-                        });
+                        let index = self.ahead.value(self.function, index);
+                        block.stmts.push(prefetch(self.function, &stmt, index));
                     }
                 }
                 _ => {}
