@@ -1,4 +1,4 @@
-//! The comments that make a PTX file complete in itself.
+//! Turns what LLVM prints into a PTX file that is complete in itself, and safe to assemble.
 
 use rustc_hash::FxHashMap;
 
@@ -20,12 +20,31 @@ pub fn annotate(ptx: &str, description: &Description) -> String {
         if line.starts_with("\t.file\t") {
             // The assembler ends a string at any quote, escaped or not.
             text += &line.replace(r"\\", r"\134").replace(r#"\""#, r"\042");
+        } else if let Some(replacement) = without_short_negation(line) {
+            text += &replacement;
         } else {
             text += line;
         }
         text.push('\n');
     }
     text
+}
+
+/// The driver's assembler (seen in CUDA 13.0) negates 16 bits in 32 and forgets to wrap, so that
+/// `-(-32768)` then counts as positive. It finds negations in subtractions too, but not in these.
+fn without_short_negation(line: &str) -> Option<String> {
+    let (name, operands) = line.trim().strip_suffix(';')?.split_once(char::is_whitespace)?;
+    if !name.ends_with(".s16") {
+        return None;
+    }
+    Some(match (name, &Vec::from_iter(operands.split(',').map(str::trim))[..]) {
+        ("neg.s16", [to, a]) => format!("\tmul.lo.s16 \t{to}, {a}, -1;"),
+        ("sub.s16", [to, a, b]) => format!("\tmad.lo.s16 \t{to}, {b}, -1, {a};"),
+        ("abs.s16", [to, a]) => format!(
+            "\t{{ .reg .b16 %negated; mul.lo.s16 %negated, {a}, -1; max.s16 {to}, {a}, %negated; }}"
+        ),
+        _ => return None,
+    })
 }
 
 fn instructions(export: &Export, entry: &Entry) -> String {

@@ -45,3 +45,19 @@ kernel identities(items: i64) over (items) {
 pipeline the_math_library() {
     identities(70);
 }
+
+kernel negate_shorts(out: i32[4, n], @const x: i16[n]) over (n) {
+    let i = @index(global);
+    let v = x[i] + 1;
+    (out[0, i], out[1, i]) = (i32(-v), i32(abs(v) >> 2));
+    (out[2, i], out[3, i]) = (i32(i16(i / 4) - v < 0), i32(5 - v - 5));
+}
+
+@test
+pipeline the_least_short_is_its_own_negation() {
+    var x: i16[1];
+    var out: i32[4, 1];
+    x[0] = 32767;
+    negate_shorts(out, x);
+    @assert(out[0, 0] == -32768 && out[1, 0] == -8192 && out[2, 0] == 1 && out[3, 0] == -32768);
+}
