@@ -165,6 +165,16 @@ pub struct Captures {
     pub buffers: IndexSet<Buffer>,
 }
 
+impl Captures {
+    /// Whether `value` follows from these alone, so that the code around the block can compute it.
+    pub fn determine(&self, function: &Function, value: Value) -> bool {
+        function.reachable([value]).iter().all(|root| match function.node(*root) {
+            Node::Bound => self.values.contains(root),
+            node => !matches!(node, Node::Leaf(_)),
+        })
+    }
+}
+
 impl Block {
     pub fn of(stmts: Vec<Stmt>) -> Block {
         Block { stmts, yields: Vec::new() }

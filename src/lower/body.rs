@@ -23,6 +23,9 @@ pub struct Body<'a, 'c> {
     pub wide_masks: Option<WideMasks>,
     /// The values that depend on the lane alone, which LLVM folds.
     constants: FxHashSet<Value>,
+    /// Whether the general path is worth unrolling too. A launch too small to fill a GPU lasts as
+    /// long as its slowest block.
+    pub unrolls_edges: bool,
     /// Whether this is a general path, outside its loops.
     is_seldom_run: bool,
     known: FxHashMap<Value, Val<'c>>,
@@ -40,6 +43,7 @@ impl<'a, 'c> Body<'a, 'c> {
             vectors: None,
             wide_masks: None,
             constants: FxHashSet::default(),
+            unrolls_edges: false,
             is_seldom_run: false,
             known: FxHashMap::default(),
             learned: Vec::new(),
@@ -280,8 +284,9 @@ pub trait Lowering<'a, 'c: 'a>: Sized {
         let (b, condition) = (self.builder(), self.value(branch.condition));
         let condition = if branch.versioned { b.expect(condition, true) } else { condition };
         let was_seldom_run = self.body().is_seldom_run;
+        let has_rare_side = branch.versioned && !self.body().unrolls_edges;
         let results = b.branch(condition, |taken| {
-            self.body().is_seldom_run = was_seldom_run || (branch.versioned && !taken);
+            self.body().is_seldom_run = was_seldom_run || (has_rare_side && !taken);
             self.block(if taken { &branch.then } else { &branch.otherwise }, results)
         });
         self.body().is_seldom_run = was_seldom_run;

@@ -33,6 +33,9 @@ pub fn trials() -> Vec<Trial> {
         a_tile_that_each_round_refills_stays_in_registers,
         shuffles_stay_in_registers_in_a_large_group,
         a_window_needs_no_masks,
+        no_short_negation_reaches_the_assembler,
+        alignment_is_tested_before_a_loop,
+        only_long_rows_that_are_reread_keep_their_threads,
         a_start_that_comes_from_data_gets_a_fast_path,
         a_collective_beside_a_wait_stays_in_registers,
         only_bursts_with_much_work_are_prefetched,
@@ -148,6 +151,46 @@ fn only_bursts_with_much_work_are_prefetched(scratch: &Scratch) {
         if @index(local) == 0 { out[@index(group)] = total; }
     }";
     assert!(!compiled(scratch, light, AVX2).0.contains("prefetch"));
+}
+
+fn no_short_negation_reaches_the_assembler(scratch: &Scratch) {
+    let source = "kernel k(out: i16[3, n], @const x: i16[n], y: i16) over (n) {
+        let i = @index(global);
+        (out[0, i], out[1, i], out[2, i]) = (-x[i], abs(x[i]), y - x[i]);
+    }";
+    let code = compiled(scratch, source, GPU).0;
+    assert!(code.contains("mul.lo.s16") && code.contains("mad.lo.s16"), "{code}");
+    assert!(["neg.s16", "abs.s16", "sub.s16"].iter().all(|name| !code.contains(name)), "{code}");
+}
+
+fn alignment_is_tested_before_a_loop(scratch: &Scratch) {
+    let source = "kernel k(out: f64[n], @const x: f64[m, 2]) over (n) {
+        var sum = f64(@index(global));
+        for j in 0..m { sum = sum * x[j, 0] + x[j, 1]; }
+        out[@index(global)] = sum;
+    }";
+    scratch.write("k.k", source);
+    scratch.run(&format!("kcc k.k -o k.ir {GPU}")).succeeds();
+    let code = scratch.text("k.ir");
+    assert!(code.find("Misalignment(Buffer(1))").unwrap() < code.find("For ").unwrap(), "{code}");
+}
+
+fn only_long_rows_that_are_reread_keep_their_threads(scratch: &Scratch) {
+    for (width, second, is_kept) in [(5000, "x", true), (200, "x", false), (5000, "y", false)] {
+        let source = format!(
+            "@workgroup(128) kernel k(y: f32[9000, {width}], @const x: f32[9000, {width}])
+                over groups(9000) {{
+                var sum = 0.0;
+                forall j in 0..{width} {{ sum += x[@index(group), j]; }}
+                sum = group_sum(sum);
+                forall j in 0..{width} {{ y[@index(group), j] = {second}[@index(group), j] / sum; }}
+            }}"
+        );
+        scratch.write("k.k", source);
+        scratch.run("kcc k.k --target cuda -o k.ir").succeeds();
+        let code = scratch.text("k.ir");
+        assert_eq!(code.contains("Dispatch k 9000, true"), is_kept, "{code}");
+    }
 }
 
 fn a_window_needs_no_masks(scratch: &Scratch) {

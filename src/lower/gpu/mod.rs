@@ -65,6 +65,8 @@ fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel
     let types: Vec<_> = kernel.params.iter().map(|param| param_type(b, param)).collect();
     let region = b.function_region(&types, |arguments| {
         let mut body = Body::new(unit, function, Processor::Gpu);
+        body.unrolls_edges =
+            matches!(kernel.variant.machine, Machine::Gpu { when, .. } if !function.is_true(when));
         for (param, &argument) in kernel.params.iter().zip(arguments) {
             match param {
                 Parameter::Array(buffer) => body.buffers.extend([(*buffer, argument)]),

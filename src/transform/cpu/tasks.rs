@@ -46,8 +46,8 @@ pub fn loop_over_groups(function: &mut Function, mut body: Block, counts: &[Valu
 
 /// About how many nanoseconds a group takes, as a host value, and whether all take that long.
 pub fn cost(function: &mut Function, item_form: &Block, mapping: &Mapping) -> (Value, bool) {
-    let host_values = Vec::from_iter(item_form.captures(function).values);
-    let mut estimate = Estimate { function, host_values, even: true };
+    let host = item_form.captures(function);
+    let mut estimate = Estimate { function, host, even: true };
     let operations = estimate.block(item_form, &[]);
     let operations =
         estimate.function.binary_int(BinaryOp::Mul, operations, mapping.slots().into());
@@ -58,7 +58,7 @@ pub fn cost(function: &mut Function, item_form: &Block, mapping: &Mapping) -> (V
 
 struct Estimate<'a> {
     function: &'a mut Function,
-    host_values: Vec<Value>,
+    host: Captures,
     even: bool,
 }
 
@@ -81,10 +81,7 @@ impl Estimate<'_> {
     }
 
     fn is_known(&self, value: Value) -> bool {
-        self.function.reachable([value]).iter().all(|root| match self.function.node(*root) {
-            Node::Bound => self.host_values.contains(root),
-            node => !matches!(node, Node::Leaf(_)),
-        })
+        self.host.determine(self.function, value)
     }
 
     fn rounds(&mut self, op: &Op) -> Value {
@@ -93,7 +90,7 @@ impl Estimate<'_> {
                 self.even &= self
                     .function
                     .anchor(branch.condition)
-                    .is_none_or(|anchor| self.host_values.contains(&anchor));
+                    .is_none_or(|anchor| self.host.values.contains(&anchor));
                 self.function.int(1)
             }
             Op::For(range) if self.is_known(range.hi) => {

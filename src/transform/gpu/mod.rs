@@ -4,6 +4,7 @@ mod blocks;
 mod cost;
 mod memory;
 mod plan;
+mod rereads;
 mod runs;
 mod tallies;
 
@@ -29,8 +30,8 @@ const WARP: u32 = SUBGROUP_SIZE;
 /// The most cells that a thread loads ahead of their use.
 const EARLY_CELLS: u32 = 64;
 
-/// The variant for launches too small to fill the card with several items a thread, if it differs,
-/// and then the one for all others.
+/// The variant for launches that would lose by several items a thread, if it differs, and then the
+/// one for all others.
 pub fn variants(kernel: &mut Kernel) -> Vec<Variant> {
     let plain = Plan::plain(kernel);
     let Some(coarse) = Plan::coarse(kernel) else { return vec![variant(kernel, &plain)] };
@@ -43,7 +44,9 @@ pub fn variants(kernel: &mut Kernel) -> Vec<Variant> {
             kernel.function.product(&kernel.launch.range),
             kernel.function.int(coarse.least_items),
         );
-        *when = kernel.function.compare(CompareOp::Lt, items, enough);
+        let is_small = kernel.function.compare(CompareOp::Lt, items, enough);
+        let thrashes = rereads::outgrow_cache(kernel);
+        *when = kernel.function.or(is_small, thrashes);
     }
     vec![few, many]
 }

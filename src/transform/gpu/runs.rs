@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::linear::{Linear, base_and_offset};
 use crate::analysis::samples::Samples;
+use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
 use crate::transform::alignment::is_aligned;
 use crate::transform::lanes::batches::{batches, families};
@@ -28,6 +29,41 @@ pub fn join_runs(function: &mut Function, body: &mut Block, lanes: u32, also_glo
         }
     });
     joiner.renamed.substitute(function, body);
+    test_before_loops(function, body);
+}
+
+/// Gives an innermost loop that all threads share a wide and a narrow copy, if all of its rounds make the same tests. The
+/// assembler would turn a branch inside it into both kinds of access, each under a predicate.
+fn test_before_loops(function: &mut Function, body: &mut Block) {
+    let uniformity = Uniformity::of(function, body);
+    body.each_block(&mut |block| {
+        for stmt in &mut block.stmts {
+            let Op::For(range) = &stmt.op else { continue };
+            let tests = range.body.stmts.iter().filter_map(|inner| match inner.op {
+                Op::If(If { condition, versioned: true, .. }) => Some(condition),
+                _ => None,
+            });
+            let is_settled = |&test: &Value| {
+                function.predates(test, range.index.index()) && !uniformity.varies(function, test)
+            };
+            let tests = Vec::from_iter(tests.filter(is_settled));
+            let is_ragged = uniformity.control(function, &stmt.op).level != Level::Group;
+            if tests.is_empty()
+                || is_ragged
+                || range.body.any(&|op| op.is_loop() || op.meeting().is_some())
+            {
+                continue;
+            }
+            let alone = Block { stmts: vec![stmt.clone()], yields: stmt.results.clone() };
+            let [then, otherwise] = [true, false].map(|holds| {
+                let (mut copier, holds) = (Copier::default(), function.bool(holds));
+                tests.iter().for_each(|&test| copier.replace(test, holds));
+                copier.block(function, &alone)
+            });
+            stmt.op =
+                Op::If(If { condition: function.all(tests), then, otherwise, versioned: true });
+        }
+    });
 }
 
 struct Joiner<'a> {
