@@ -65,7 +65,8 @@ class Cpu:
     def best(call: Call) -> float:
         time.sleep(0.2)  # the last contestant's idle threads spin for a while
         times: list[float] = []
-        while len(times) < 3 or sum(times) < 0.3:
+        deadline = time.perf_counter() + 0.3
+        while len(times) < 3 or time.perf_counter() < deadline:
             start = time.perf_counter()
             call()
             times.append(time.perf_counter() - start)
