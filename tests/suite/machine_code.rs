@@ -34,7 +34,7 @@ pub fn trials() -> Vec<Trial> {
         shuffles_stay_in_registers_in_a_large_group,
         a_window_needs_no_masks,
         no_short_negation_reaches_the_assembler,
-        alignment_is_tested_before_a_loop,
+        a_loop_gets_registers_and_one_test_of_alignment,
         only_long_rows_that_are_reread_keep_their_threads,
         a_start_that_comes_from_data_gets_a_fast_path,
         a_collective_beside_a_wait_stays_in_registers,
@@ -163,13 +163,14 @@ fn no_short_negation_reaches_the_assembler(scratch: &Scratch) {
     assert!(["neg.s16", "abs.s16", "sub.s16"].iter().all(|name| !code.contains(name)), "{code}");
 }
 
-fn alignment_is_tested_before_a_loop(scratch: &Scratch) {
+fn a_loop_gets_registers_and_one_test_of_alignment(scratch: &Scratch) {
     let source = "kernel k(out: f64[n], @const x: f64[m, 2]) over (n) {
         var sum = f64(@index(global));
         for j in 0..m { sum = sum * x[j, 0] + x[j, 1]; }
         out[@index(global)] = sum;
     }";
-    scratch.write("k.k", source);
+    let both_variants = compiled(scratch, source, "--target cuda").0;
+    assert_eq!(both_variants.matches(".minnctapersm 4").count(), 1, "{both_variants}");
     scratch.run(&format!("kcc k.k -o k.ir {GPU}")).succeeds();
     let code = scratch.text("k.ir");
     assert!(code.find("Misalignment(Buffer(1))").unwrap() < code.find("For ").unwrap(), "{code}");

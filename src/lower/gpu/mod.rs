@@ -21,6 +21,9 @@ use super::{Unit, abi, aliasing};
 use crate::analysis::layout::buffer_bytes;
 use crate::ir::*;
 
+/// The threads on a multiprocessor that leave each 128 registers.
+const ROOMY_THREADS: u32 = 512;
+
 pub fn define_kernels(unit: Unit) {
     let program = unit.input.program;
     let mut reached: Vec<_> = program.exports.iter().map(|export| export.function).collect();
@@ -65,8 +68,7 @@ fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel
     let types: Vec<_> = kernel.params.iter().map(|param| param_type(b, param)).collect();
     let region = b.function_region(&types, |arguments| {
         let mut body = Body::new(unit, function, Processor::Gpu);
-        body.unrolls_edges =
-            matches!(kernel.variant.machine, Machine::Gpu { when, .. } if !function.is_true(when));
+        body.unrolls_edges = is_for_small_launches(function, kernel.variant);
         for (param, &argument) in kernel.params.iter().zip(arguments) {
             match param {
                 Parameter::Array(buffer) => body.buffers.extend([(*buffer, argument)]),
@@ -83,13 +85,30 @@ fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel
         Thread::new(body, kernel).block(&kernel.variant.body, &[]);
         b.op("gpu.return", &[]).done();
     });
-    b.op("gpu.func", &[])
+    let mut entry = b.op("gpu.func", &[]);
+    if waits_for_its_loads(function, kernel.variant) {
+        let blocks = ROOMY_THREADS.div_ceil(kernel.threads());
+        entry = entry.with_int("nvvm.minctasm", 32, blocks.into());
+    }
+    entry
         .with_text("sym_name", &kernel.name)
         .with("function_type", TypeAttribute::new(FunctionType::new(b.context, &types, &[]).into()))
         .with_flag("gpu.kernel")
         .with_ints("nvvm.reqntid", &[kernel.threads() as i32, 1, 1])
         .region(region)
         .define();
+}
+
+fn is_for_small_launches(function: &Function, variant: &Variant) -> bool {
+    matches!(variant.machine, Machine::Gpu { when, .. } if !function.is_true(when))
+}
+
+/// Whether few threads each go through a loop. Left alone, the assembler would save registers for
+/// threads that are not there, by making each load just before its use.
+fn waits_for_its_loads(function: &Function, variant: &Variant) -> bool {
+    is_for_small_launches(function, variant)
+        && variant.body.any(&Op::is_loop)
+        && !variant.body.any(&|op| op.meeting().is_some())
 }
 
 /// A struct is passed by value, as words of its alignment.
