@@ -33,6 +33,7 @@ pub fn trials() -> Vec<Trial> {
         a_tile_that_each_round_refills_stays_in_registers,
         shuffles_stay_in_registers_in_a_large_group,
         a_window_needs_no_masks,
+        a_failure_looks_as_if_it_returns,
         no_short_negation_reaches_the_assembler,
         a_loop_gets_registers_and_one_test_of_alignment,
         only_long_rows_that_are_reread_keep_their_threads,
@@ -192,6 +193,14 @@ fn only_long_rows_that_are_reread_keep_their_threads(scratch: &Scratch) {
         let code = scratch.text("k.ir");
         assert_eq!(code.contains("Dispatch k 9000, true"), is_kept, "{code}");
     }
+}
+
+fn a_failure_looks_as_if_it_returns(scratch: &Scratch) {
+    let source = "kernel k(a: i64[n]) over (1) { a[a[0]] = 1; }";
+    let code = compiled(scratch, source, GPU).0;
+    let failure = code.split(".entry").next().unwrap();
+    assert!(failure.contains("nanosleep") && failure.contains("ret;"), "{code}");
+    assert!(!code.contains(".noreturn") && code.contains("exit;"), "{code}");
 }
 
 fn a_window_needs_no_masks(scratch: &Scratch) {

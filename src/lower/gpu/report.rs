@@ -10,7 +10,10 @@ pub fn print<'c>(b: &Builder<'c>, format: &Format<'c>) {
 }
 
 /// Prints the message and ends the context, as CUDA's `assert` does. All but the call is in a
-/// function that the checks share, and that never returns: so it costs the kernel no registers.
+/// function that the checks share, and the thread exits after it: so it costs the kernel no registers.
+///
+/// The assembler must not be able to tell that the function never returns. It would then let it
+/// overwrite the uniform registers of the warp, while the threads that passed the check use them.
 pub fn fail<'c>(unit: Unit<'_, 'c>, span: Span, format: &Format<'c>) {
     let b = unit.b;
     let place = unit.input.sources.place(span);
@@ -23,10 +26,11 @@ pub fn fail<'c>(unit: Unit<'_, 'c>, span: Span, format: &Format<'c>) {
     let arguments: Vec<_> = fixed.into_iter().chain(format.arguments.iter().map(as_word)).collect();
 
     let (name, params) = (&format!("kcc$fail{}", format.arguments.len()), &types_of(&arguments));
-    let traits = &["cold", "noinline", "noreturn"];
+    let traits = &["cold", "noinline"];
     b.function(&Definition { name, params, traits, ..Definition::default() }, |params| {
         let (format, file, line) = (params[0], params[1], params[2]);
-        let claim = b.atomic_update("xchg", b.variable("kcc$failed", 4), b.i32(1));
+        let failed = b.variable("kcc$failed", 4);
+        let claim = b.atomic_update("xchg", failed, b.i32(1));
         b.when(b.equals(claim.ordered(Ordering::Relaxed).result(b.integer(32)), 0), || {
             b.call_int("vprintf", &[format, b.record(&params[3..]).address]);
             let [what, function] =
@@ -36,9 +40,11 @@ pub fn fail<'c>(unit: Unit<'_, 'c>, span: Span, format: &Format<'c>) {
         // The others wait for the first to end them all, so that it can finish its report.
         b.do_while(&[], |_| {
             b.intrinsic("llvm.nvvm.nanosleep", &[b.i32(1_000_000)]).done();
-            (b.int(1, 1), Vec::new())
+            let flag = b.op("llvm.load", &[failed]).aligned(4).ordered(Ordering::Relaxed);
+            (b.nonzero(flag.result(b.integer(32))), Vec::new())
         });
         None
     });
     b.call(name, &arguments).done();
+    b.intrinsic("llvm.nvvm.exit", &[]).done();
 }
