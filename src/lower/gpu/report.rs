@@ -1,5 +1,7 @@
 //! Printing and failing on a GPU, through two functions that the driver provides.
 
+use super::sync_scope;
+use crate::ir::Scope;
 use crate::lower::Unit;
 use crate::lower::builder::{Builder, Definition, Ordering, Val, types_of};
 use crate::lower::message::Format;
@@ -41,7 +43,8 @@ pub fn fail<'c>(unit: Unit<'_, 'c>, span: Span, format: &Format<'c>) {
         b.do_while(&[], |_| {
             b.intrinsic("llvm.nvvm.nanosleep", &[b.i32(1_000_000)]).done();
             let flag = b.op("llvm.load", &[failed]).aligned(4).ordered(Ordering::Relaxed);
-            (b.nonzero(flag.result(b.integer(32))), Vec::new())
+            let flag = flag.scoped(Some(sync_scope(Scope::Device))).result(b.integer(32));
+            (b.nonzero(flag), Vec::new())
         });
         None
     });
