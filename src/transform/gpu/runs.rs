@@ -32,8 +32,9 @@ pub fn join_runs(function: &mut Function, body: &mut Block, lanes: u32, also_glo
     test_before_loops(function, body);
 }
 
-/// Gives an innermost loop that all threads share a wide and a narrow copy, if all of its rounds make the same tests. The
-/// assembler would turn a branch inside it into both kinds of access, each under a predicate.
+/// Gives an innermost loop a wide and a narrow copy, if all of its threads and rounds test the same
+/// alignment. The assembler would turn a branch inside it into both kinds of access, each under a
+/// predicate.
 fn test_before_loops(function: &mut Function, body: &mut Block) {
     let uniformity = Uniformity::of(function, body);
     body.each_block(&mut |block| {
@@ -43,8 +44,13 @@ fn test_before_loops(function: &mut Function, body: &mut Block) {
                 Op::If(If { condition, versioned: true, .. }) => Some(condition),
                 _ => None,
             });
+            // Only a test of alignment may be taken as false where it holds.
+            let is_address =
+                |of: &Value| matches!(function.node(*of), Node::Leaf(Leaf::Misalignment(_)));
             let is_settled = |&test: &Value| {
-                function.predates(test, range.index.index()) && !uniformity.varies(function, test)
+                function.reachable([test]).iter().any(is_address)
+                    && function.predates(test, range.index.index())
+                    && !uniformity.varies(function, test)
             };
             let tests = Vec::from_iter(tests.filter(is_settled));
             let is_ragged = uniformity.control(function, &stmt.op).level != Level::Group;
