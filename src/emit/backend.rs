@@ -70,7 +70,7 @@ pub fn compile(request: &Request) -> Result<Artifacts, InternalError> {
         made.mlir = wanted.mlir.then(|| mlir_text(&module));
         let device = tools.optimize(module, Machine::Gpu { sm })?;
         made.llvm_ir = wanted.llvm_ir.then(|| device.llvm_ir());
-        let text = ptx::annotate(&device.assembly()?, request.description);
+        let text = ptx::finish(&device.assembly()?, request.description);
         made.ptx = wanted.ptx.then(|| text.clone());
         made.assembly = wanted.assembly.then(|| text.clone());
         if !wanted.object {

@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::description::{Description, Entry, Export, PTX_DESCRIPTION_MARK};
 
-/// Puts the description first, and above each export's entry how to launch it.
-pub fn annotate(ptx: &str, description: &Description) -> String {
+/// Puts the description first, and above each export's entry how to launch it. Respells what the
+/// assembler would get wrong.
+pub fn finish(ptx: &str, description: &Description) -> String {
     let entries: FxHashMap<_, _> = (description.exports.iter())
         .filter_map(|export| {
             export.ptx.as_ref().map(|entry| (entry.entry.as_str(), (export, entry)))
@@ -31,7 +32,8 @@ pub fn annotate(ptx: &str, description: &Description) -> String {
 }
 
 /// The driver's assembler (seen in CUDA 13.0) negates 16 bits in 32 and forgets to wrap, so that
-/// `-(-32768)` then counts as positive. It finds negations in subtractions too, but not in these.
+/// `-(-32768)` then counts as positive. It finds negations in subtractions too, but not in
+/// products. LLVM prints these instructions without a predicate or a comment.
 fn without_short_negation(line: &str) -> Option<String> {
     let (name, operands) = line.trim().strip_suffix(';')?.split_once(char::is_whitespace)?;
     if !name.ends_with(".s16") {

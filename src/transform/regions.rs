@@ -32,8 +32,9 @@ pub fn split_at_barriers(
     for_all_items: ForAllItems,
 ) -> Block {
     let uniformity = Uniformity::of(function, &body);
-    let (regions, homes, kept) = Default::default();
-    let mut splitter = Splitter { function, uniformity, slots, whole_runs, regions, homes, kept };
+    let (regions, homes, kept, costs) = Default::default();
+    let mut splitter =
+        Splitter { function, uniformity, slots, whole_runs, regions, homes, kept, costs };
     let pieces = splitter.block(body, is_usual);
     Block::of(splitter.assemble(pieces, for_all_items))
 }
@@ -67,6 +68,7 @@ struct Splitter<'a> {
     homes: FxHashMap<Value, usize>,
     /// The values that are in memory.
     kept: FxHashMap<Value, Buffer>,
+    costs: FxHashMap<Value, usize>,
 }
 
 fn has_barrier(stmt: &Stmt) -> bool {
@@ -171,14 +173,16 @@ impl Splitter<'_> {
 
     /// What `value` is in `region`.
     fn name(&mut self, region: usize, value: Value) -> Value {
-        let Some(anchor) = self.function.anchor(value) else { return value };
+        if self.function.anchor(value).is_none() {
+            return value;
+        }
         if let Some(&name) = self.regions[region].names.get(&value) {
             return name;
         }
         let (node, ty) = (self.function.node(value), self.function.ty(value));
-        let home = self.homes.get(&anchor).copied();
+        let home = self.home(value);
         if let Some(home) = home.filter(|&home| home != region && !self.kept.contains_key(&value))
-            && (node == Node::Bound || !self.is_cheap(value))
+            && (node == Node::Bound || self.cost(value) > CHEAP)
         {
             let buffer = self.make_room(home, value);
             self.store(home, buffer, value);
@@ -198,21 +202,31 @@ impl Splitter<'_> {
         name
     }
 
-    /// What is uniform costs next to nothing, and what is older than `value`'s region has to be
-    /// fetched wherever `value` is computed.
-    fn is_cheap(&self, value: Value) -> bool {
-        let home = |of| self.function.anchor(of).and_then(|anchor| self.homes.get(&anchor));
-        let (mut pending, mut operations) = (vec![value], 0);
-        while let Some(next) = pending.pop().filter(|_| operations <= CHEAP) {
-            if home(next) != home(value) || !self.uniformity.varies(self.function, next) {
-                continue;
-            }
-            if self.function.node(next) != Node::Bound && !self.kept.contains_key(&next) {
-                operations += 1;
-                pending.extend(self.function.node(next).operands());
-            }
+    /// The operations that computing `value` again would take, counted to just past [`CHEAP`]. What
+    /// is uniform is next to free, and so is a dear value of an older region, which is in memory.
+    fn cost(&mut self, value: Value) -> usize {
+        let (node, home) = (self.function.node(value), self.home(value));
+        if node == Node::Bound
+            || home.is_none()
+            || self.kept.contains_key(&value)
+            || !self.uniformity.varies(self.function, value)
+        {
+            return 0;
         }
-        operations <= CHEAP
+        if let Some(&known) = self.costs.get(&value) {
+            return known;
+        }
+        let mut total = 1;
+        for operand in node.operands() {
+            let cost = self.cost(operand);
+            total += if cost > CHEAP && self.home(operand) != home { 0 } else { cost };
+        }
+        self.costs.insert(value, total.min(CHEAP + 1));
+        self.costs[&value]
+    }
+
+    fn home(&self, value: Value) -> Option<usize> {
+        self.homes.get(&self.function.anchor(value)?).copied()
     }
 
     fn make_room(&mut self, region: usize, value: Value) -> Buffer {

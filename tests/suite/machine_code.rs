@@ -33,6 +33,8 @@ pub fn trials() -> Vec<Trial> {
         a_tile_that_each_round_refills_stays_in_registers,
         shuffles_stay_in_registers_in_a_large_group,
         a_window_needs_no_masks,
+        a_sum_across_barriers_is_not_redone,
+        only_tests_of_alignment_leave_a_loop,
         a_failure_looks_as_if_it_returns,
         no_short_negation_reaches_the_assembler,
         a_loop_gets_registers_and_one_test_of_alignment,
@@ -49,6 +51,13 @@ fn compiled(scratch: &Scratch, source: &str, flags: &str) -> (String, String) {
     let line = format!("kcc k.k -o k.s --remarks --message-format short {flags}");
     let remarks = scratch.run(&line).succeeds().stderr;
     (scratch.text("k.s"), remarks)
+}
+
+/// The IR that lowering takes.
+fn transformed(scratch: &Scratch, source: &str, flags: &str) -> String {
+    scratch.write("k.k", source);
+    scratch.run(&format!("kcc k.k -o k.ir {flags}")).succeeds();
+    scratch.text("k.ir")
 }
 
 fn only_a_plain_output_is_streamed(scratch: &Scratch) {
@@ -172,8 +181,7 @@ fn a_loop_gets_registers_and_one_test_of_alignment(scratch: &Scratch) {
     }";
     let both_variants = compiled(scratch, source, "--target cuda").0;
     assert_eq!(both_variants.matches(".minnctapersm 4").count(), 1, "{both_variants}");
-    scratch.run(&format!("kcc k.k -o k.ir {GPU}")).succeeds();
-    let code = scratch.text("k.ir");
+    let code = transformed(scratch, source, GPU);
     assert!(code.find("Misalignment(Buffer(1))").unwrap() < code.find("For ").unwrap(), "{code}");
 }
 
@@ -188,9 +196,7 @@ fn only_long_rows_that_are_reread_keep_their_threads(scratch: &Scratch) {
                 forall j in 0..{width} {{ y[@index(group), j] = {second}[@index(group), j] / sum; }}
             }}"
         );
-        scratch.write("k.k", source);
-        scratch.run("kcc k.k --target cuda -o k.ir").succeeds();
-        let code = scratch.text("k.ir");
+        let code = transformed(scratch, &source, "--target cuda");
         assert_eq!(code.contains("Dispatch k 9000, true"), is_kept, "{code}");
     }
 }
@@ -201,6 +207,46 @@ fn a_failure_looks_as_if_it_returns(scratch: &Scratch) {
     let failure = code.split(".entry").next().unwrap();
     assert!(failure.contains("nanosleep") && failure.contains("ret;"), "{code}");
     assert!(!code.contains(".noreturn") && code.contains("exit;"), "{code}");
+}
+
+fn a_sum_across_barriers_is_not_redone(scratch: &Scratch) {
+    let [few, many] = [16, 64].map(|rounds| {
+        let round = |j| format!("t[l] = sum; @synchronize; sum += t[l ^ {j}]; @synchronize;");
+        let source = format!(
+            "@workgroup(1024) kernel k(a: f32[1024]) over groups(1) {{
+                @localmem t: f32[1024];
+                let l = @index(local);
+                var sum = a[l];
+                {}
+                a[l] = sum;
+            }}",
+            String::from_iter((1..=rounds).map(round))
+        );
+        transformed(scratch, &source, AVX2).matches("f32 = Add").count()
+    });
+    assert!(few > 0 && many < 5 * few, "{few} additions, then {many}");
+}
+
+/// Without its barrier, the inner loop has two versioned runs. The first's test is the user's too.
+fn only_tests_of_alignment_leave_a_loop(scratch: &Scratch) {
+    let source = "@workgroup(32)
+        kernel k(out: f32[n], @const at: u32[w], @const x: f32[n], @const y: f32[q], m: i64)
+            over groups(w) {
+            let (l, start) = (@index(local), i64(at[@index(group)]));
+            var sum = 0.0;
+            for t in 0..w { for _ in 0..m {
+                if t * 32 + l < n { sum = sum * 2.0 + x[t * 32 + l]; }
+                if t * 32 + 32 <= n { sum += 1000.0; }
+                if start + 32 <= n { @synchronize; }
+                if t * 32 + l < q { sum = sum * 3.0 + y[t * 32 + l]; }
+            } }
+            if start + l < n { out[start + l] = sum; } else {
+                for j in 0..m { sum = sin(sum) + exp(sum) + x[j]; }
+                @assert(sum != 7.0);
+            }
+        }";
+    let code = transformed(scratch, source, GPU);
+    assert!(code.contains("1000.0") && !code.contains("If false"), "{code}");
 }
 
 fn a_window_needs_no_masks(scratch: &Scratch) {

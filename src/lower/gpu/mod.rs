@@ -68,7 +68,7 @@ fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel
     let types: Vec<_> = kernel.params.iter().map(|param| param_type(b, param)).collect();
     let region = b.function_region(&types, |arguments| {
         let mut body = Body::new(unit, function, Processor::Gpu);
-        body.unrolls_edges = is_for_small_launches(function, kernel.variant);
+        body.unrolls_edges = is_plain_alternative(function, kernel.variant);
         for (param, &argument) in kernel.params.iter().zip(arguments) {
             match param {
                 Parameter::Array(buffer) => body.buffers.extend([(*buffer, argument)]),
@@ -99,14 +99,15 @@ fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel
         .define();
 }
 
-fn is_for_small_launches(function: &Function, variant: &Variant) -> bool {
+/// Whether this is the variant with an item for each thread, which mostly serves small launches.
+fn is_plain_alternative(function: &Function, variant: &Variant) -> bool {
     matches!(variant.machine, Machine::Gpu { when, .. } if !function.is_true(when))
 }
 
 /// Whether few threads each go through a loop. Left alone, the assembler would save registers for
 /// threads that are not there, by making each load just before its use.
 fn waits_for_its_loads(function: &Function, variant: &Variant) -> bool {
-    is_for_small_launches(function, variant)
+    is_plain_alternative(function, variant)
         && variant.body.any(&Op::is_loop)
         && !variant.body.any(&|op| op.meeting().is_some())
 }

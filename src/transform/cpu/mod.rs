@@ -114,7 +114,8 @@ fn staggered(bytes: u64) -> u64 {
     if bytes.is_multiple_of(16 * CACHE_LINE) { bytes + CACHE_LINE } else { bytes }
 }
 
-/// One group's work in worker form.
+/// One group's work in worker form. The fast version may hold general paths of its own, which are
+/// not *usual*.
 fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) -> Block {
     let (mapping, lanes) = (&plan.mapping, plan.mapping.lanes());
     let workers = if lanes == 1 { Workers::Alone } else { Workers::Lockstep };

@@ -71,7 +71,7 @@ impl Plan {
     }
 
     /// The repeats of each axis that run together through `region`.
-    pub fn jam(&self, function: &mut Function, region: &Block, is_fast: bool) -> Vec<Sweep> {
+    pub fn jam(&self, function: &mut Function, region: &Block, is_usual: bool) -> Vec<Sweep> {
         let (work, lanes) = (Work::of(function, region), self.mapping.lanes());
         if work.has_barriers {
             return self.mapping.jam(self.mapping.slots());
@@ -79,17 +79,17 @@ impl Plan {
         if work.uses_subgroups {
             return self.mapping.jam(SUBGROUP_SIZE / lanes);
         }
-        if is_fast && self.is_chosen_to_fly {
+        if is_usual && self.is_chosen_to_fly {
             return self.mapping.jam(self.mapping.slots());
         }
-        let pays = self.optimize && (is_fast || work.hottest.is_some());
+        let pays = self.optimize && (is_usual || work.hottest.is_some());
         let vectors = if pays { vectors_in_flight(&work, self.isa, lanes) } else { 1 };
         if !self.bounds_passes() {
             return self.mapping.jam(vectors);
         }
         let repeats = active_repeats(function, region, &self.mapping);
         let has_rows = self.mapping.group.iter().filter(|&&size| size > 1).count() > 1;
-        match is_fast && has_rows && is_stencil(&work) {
+        match is_usual && has_rows && is_stencil(&work) {
             true => sweeps(repeats, vectors.max(rows_in_flight(&work).min(4)), true),
             false => sweeps(repeats, vectors, false),
         }

@@ -82,10 +82,10 @@ impl Plan {
             None if is_stencil(kernel) => {
                 let run = natural_run(kernel).min(most).min(4);
                 let rows = (most / run).min(4);
-                // The widths that measure best, for cells of eight bytes, of two, and of any other size.
-                let across = match natural_run(kernel) {
-                    2 => WARP,
-                    8 => WARP / 4,
+                // The widths that measure best, by the bytes of a cell.
+                let across = match RUN_BYTES / u64::from(natural_run(kernel)) {
+                    8 => WARP,
+                    2 => WARP / 4,
                     _ => WARP / 2,
                 };
                 (chosen_group(kernel, WARP, [rows, run], across), WARP)

@@ -11,6 +11,7 @@ pub fn origins(versioner: &mut Versioner, body: &Block) -> Option<(Vec<Value>, u
     let function = &*versioner.function;
     let uniformity = Uniformity::of(function, body);
     let results = body.stmts.iter().flat_map(|stmt| stmt.results.iter().copied());
+    // All candidates are offered, to see which of them the test takes.
     versioner.origins = results
         .filter(|&of| function.ty(of).is_integer() && !uniformity.varies(function, of))
         .collect();
