@@ -55,9 +55,11 @@ fn is_exchange(function: &Function, plan: &Plan, stmt: &Stmt) -> bool {
 
 /// Whether all of `code` may be in flight, and gains by it.
 pub fn fits_in_flight(function: &mut Function, plan: &Plan, code: &Block) -> bool {
+    if !plan.could_fit_in_registers() {
+        return false;
+    }
     let work = Work::of(function, code);
-    if !plan.could_fit_in_registers()
-        || !work.has_barriers
+    if !work.has_barriers
         || code.any(&|op| matches!(op, Op::If(If { versioned: true, .. })))
         || work.code_size * u64::from(plan.mapping.slots()) > MOST_CODE
     {

@@ -10,8 +10,12 @@ const CACHED_BYTES: u64 = 1024;
 /// A host `Bool`: whether a stretch is too long for that.
 pub fn outgrow_cache(kernel: &mut Kernel) -> Value {
     let Kernel { function, launch, .. } = kernel;
+    let mut any = function.bool(false);
+    if launch.group.is_none() {
+        return any;
+    }
     let mut passes = Vec::new();
-    for stmt in launch.body.stmts.iter().filter(|_| launch.group.is_some()) {
+    for stmt in &launch.body.stmts {
         let Op::For(range) = &stmt.op else { continue };
         let read = range.body.captures(function).buffers.into_iter().filter(|&buffer| {
             let loads = |op: &Op| matches!(op, Op::Load(access) if access.buffer == buffer);
@@ -20,7 +24,6 @@ pub fn outgrow_cache(kernel: &mut Kernel) -> Value {
         passes.extend(read.map(|buffer| (buffer, range.hi)));
     }
     let host = launch.body.captures(function);
-    let mut any = function.bool(false);
     for (position, &(buffer, end)) in passes.iter().enumerate() {
         if host.determine(function, end) && passes[..position].contains(&(buffer, end)) {
             let cached = function.int((CACHED_BYTES / function[buffer].element.bytes()) as i64);

@@ -29,7 +29,9 @@ pub fn join_runs(function: &mut Function, body: &mut Block, lanes: u32, also_glo
         }
     });
     joiner.renamed.substitute(function, body);
-    test_before_loops(function, body);
+    if also_global {
+        test_before_loops(function, body);
+    }
 }
 
 /// Gives an innermost loop a wide and a narrow copy, if all of its threads and rounds test the same
