@@ -69,12 +69,13 @@ impl Writer {
     }
 
     /// Each item reads a run of cells, from a place that the group loads.
-    fn segment(&mut self) {
+    pub(super) fn segment(&mut self) {
         let [starts, x, start, j, sum] = ["x", "x", "start", "j", "sum"].map(|of| self.name(of));
-        let (ty, run) = (self.number_type(), self.pick(&[1, 2, 4]));
-        let groups = self.scope.axes[0].clone();
-        let size = format!("({} + 100)", self.group_size() * run);
-        self.params.push(format!("@const {starts}: i8[{}]", groups.size));
+        let (ty, run) = (self.number_type(), self.pick(&[1, 4, 8]));
+        let (groups, start_type) = (self.scope.axes[0].clone(), self.pick(&["i8", "u8"]));
+        // Only a size that is not constant makes the optimiser expect the run to fit.
+        let size = format!("({} + {})", self.range[0].size, self.group_size() * run + 60);
+        self.params.push(format!("@const {starts}: {start_type}[{}]", groups.size));
         self.params.push(format!("@const {x}: {ty}[{size}]"));
         self.line(format!("let {start} = i64({starts}[{}]); var {sum} = {ty}(1);", groups.index));
         let at = format!("{start} + l * {run} + {j}");
@@ -82,6 +83,11 @@ impl Writer {
         self.block(format!("for {j} in 0..{run}"), |this| {
             this.line(format!("if {at} >= 0 && {upper} {{ {sum} = {sum} * 3 + {x}[{at}]; }}"));
         });
+        let value = tidied(ty, &sum);
+        let (shape, own) = self.sizes_and_indices();
+        let (out, inside) = (self.name("out"), [&self.inside[..], &["true".into()]].concat());
+        self.params.push(format!("{out}: {ty}[{}]", shape.join(", ")));
+        self.line(format!("if {} {{ {out}[{}] = {value}; }}", inside.join(" && "), own.join(", ")));
         self.know(&sum, ty, Spread::Varying, true);
     }
 

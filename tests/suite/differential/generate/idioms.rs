@@ -29,7 +29,7 @@ impl Writer {
     }
 
     /// The range's sizes and the item's indices.
-    fn sizes_and_indices(&self) -> (Vec<String>, Vec<String>) {
+    pub(super) fn sizes_and_indices(&self) -> (Vec<String>, Vec<String>) {
         self.range.iter().map(|axis| (axis.size.clone(), axis.index.clone())).unzip()
     }
 

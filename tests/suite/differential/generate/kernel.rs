@@ -154,6 +154,10 @@ impl Writer {
         self.line("var digest = u32(0);");
         let length = self.pick(&[1, 2, 3, 4, 7, 10]);
         self.statements(length);
+        // Only a segment that is much of what follows it gets a version of its own.
+        if length < 4 && self.can_meet() && self.chance(40) {
+            self.segment();
+        }
         // From here on items may leave, so they can no longer meet.
         self.scope.control = Spread::Varying;
         self.scope.may_return = true;
