@@ -6,6 +6,7 @@ pub mod interval;
 pub mod layout;
 pub mod linear;
 pub mod liveness;
+pub mod pressure;
 mod prove;
 pub mod samples;
 pub mod sharing;

@@ -2,8 +2,9 @@
 //!
 //! In worker form the workers of a team take the place of the items of a group.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::samples::Samples;
 use crate::ir::*;
 
 /// How uniform a value or a point of control flow is.
@@ -34,6 +35,8 @@ pub struct Uniformity {
     bound: FxHashMap<Value, Variation>,
     pure: std::cell::RefCell<FxHashMap<Value, Variation>>,
     lockstep: bool,
+    /// The functions of the local indices that are the same throughout each subgroup.
+    per_subgroup: FxHashSet<Value>,
 }
 
 impl Uniformity {
@@ -51,6 +54,20 @@ impl Uniformity {
         let bound =
             varying.into_iter().map(|value| (value, Variation::from(value, Level::Item))).collect();
         Uniformity { bound, ..Uniformity::default() }.solve(function, body)
+    }
+
+    /// For item form in which the subgroup's index has become arithmetic on the local ones. `group`
+    /// must be made of whole subgroups.
+    pub fn with_subgroups(function: &mut Function, body: &Block, group: &[u32]) -> Uniformity {
+        let mut items = Samples::of_items(function, group);
+        let mut per_subgroup: FxHashSet<_> = function.reachable(body.uses()).into_iter().collect();
+        per_subgroup.retain(|&value| {
+            items.get(function, value).is_some_and(|column| {
+                let is_level = |cells: &[Const]| cells.iter().all(|cell| *cell == cells[0]);
+                column.chunks(SUBGROUP_SIZE as usize).all(is_level)
+            })
+        });
+        Uniformity { per_subgroup, ..Uniformity::default() }.solve(function, body)
     }
 
     /// For worker form on a CPU: the values that vary are the vectors. A load from one cell is a
@@ -101,7 +118,10 @@ impl Uniformity {
                 if let Some(&known) = self.pure.borrow().get(&value) {
                     return known;
                 }
-                let joined = self.all(function, node.operands());
+                let mut joined = self.all(function, node.operands());
+                if self.per_subgroup.contains(&value) {
+                    joined.level = joined.level.min(Level::Subgroup);
+                }
                 self.pure.borrow_mut().insert(value, joined);
                 joined
             }

@@ -8,14 +8,28 @@ use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
 use crate::scoped_map::ScopedMap;
 
-pub fn narrow(function: &mut Function, facts: &mut Facts, body: &mut Block, lockstep: bool) {
+/// Three times this still fits in 32 bits.
+const NEAR: i128 = 1 << 29;
+
+/// Who gains when uniform work saves varying work.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sharing {
+    /// All lanes of a vector.
+    Lanes,
+    /// A thread does the uniform work itself, so it gains only if it `repeats` the other.
+    Threads { repeats: bool },
+}
+
+pub fn narrow(function: &mut Function, facts: &mut Facts, body: &mut Block, sharing: Sharing) {
+    let (lockstep, clamps) =
+        (sharing == Sharing::Lanes, sharing != Sharing::Threads { repeats: false });
     let uniformity = if lockstep {
         Uniformity::of_lanes(function, body)
     } else {
         Uniformity::of(function, body)
     };
     let mut narrower =
-        Narrower { function, facts, uniformity, lockstep, made: ScopedMap::default() };
+        Narrower { function, facts, uniformity, lockstep, clamps, made: ScopedMap::default() };
     let mark = narrower.facts.mark();
     narrower.block(body, true);
     narrower.facts.rewind(mark);
@@ -42,6 +56,8 @@ struct Narrower<'a> {
     facts: &'a mut Facts,
     uniformity: Uniformity,
     lockstep: bool,
+    /// Whether it pays to clamp the uniform side of a comparison to 32 bits.
+    clamps: bool,
     made: ScopedMap<(Value, Form), Value>,
 }
 
@@ -184,6 +200,9 @@ impl Narrower<'_> {
             let (a, b) = (self.low_bits(a), self.low_bits(b));
             return Some(self.function.compare(op, a, b));
         }
+        if !self.clamps {
+            return None;
+        }
         if op == CompareOp::Below && self.fits(a) && !self.varies(b) {
             self.facts.proves_natural(self.function, b).then_some(())?;
             let limit = self.function.binary_int(BinaryOp::Min, b, 1 << 31);
@@ -201,12 +220,21 @@ impl Narrower<'_> {
         let difference =
             self.facts.exact(self.function, a).minus(&self.facts.exact(self.function, b));
         let (varying, uniform) = self.split(&difference)?;
-        let limit = uniform.times(-1);
+        let mut limit = uniform.times(-1);
+        // Limits that are a constant apart share one clamp.
+        let near = Interval::new(1 - NEAR, NEAR - 1);
+        let is_near = (1 - NEAR..NEAR).contains(&limit.constant)
+            && self.facts.interval(self.function, varying).within(near);
+        let (offset, reach) = match is_near {
+            true => (std::mem::take(&mut limit.constant), 2 * NEAR as i64),
+            false => (0, i32::MAX.into()),
+        };
         self.facts.form_interval(self.function, &limit).fits(Type::I64).then_some(())?;
         let limit = limit.build(self.function, Type::I64);
-        let limit = self.function.binary_int(BinaryOp::Min, limit, i32::MAX.into());
-        let limit = self.function.binary_int(BinaryOp::Max, limit, i32::MIN.into());
+        let limit = self.function.binary_int(BinaryOp::Min, limit, reach);
+        let limit = self.function.binary_int(BinaryOp::Max, limit, -1 - reach);
         let limit = self.function.convert(limit, Type::I32);
+        let limit = self.function.binary_int(BinaryOp::Add, limit, offset as i64);
         Some(self.function.compare(op, varying, limit))
     }
 

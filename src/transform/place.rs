@@ -38,8 +38,26 @@ pub fn place(function: &mut Function, body: &mut Block, manner: Manner) {
         data: FxHashSet::default(),
     };
     homes.block(body, None, true);
-    let mut values = homes.values_by_block(body).into_iter();
+    let mut values = homes.values_by_block(body);
+    if manner != Manner::Threads {
+        values[0].splice(..0, host_quotients(function, body));
+    }
+    let mut values = values.into_iter();
     schedule(function, body, &mut values, manner);
+}
+
+/// The quotients that follow from the host's values alone. LLVM leaves them in their loops.
+fn host_quotients(function: &Function, body: &Block) -> Vec<Value> {
+    let host = body.captures(function);
+    let is_wanted = |&value: &Value| {
+        matches!(function.node(value), Node::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor)
+            if function.ty(value).is_integer() && function.as_const(divisor).is_none())
+            && host.determine(function, value)
+    };
+    let mut quotients =
+        Vec::from_iter(function.reachable(body.uses()).into_iter().filter(is_wanted));
+    quotients.sort_unstable();
+    quotients
 }
 
 struct Scope {

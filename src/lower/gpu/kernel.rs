@@ -1,10 +1,17 @@
 //! The names and parameters of PTX entries, on which the kernels and their launcher must agree.
 
+use std::cmp::Reverse;
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
 use crate::ir::*;
 use crate::lower::abi;
 
 /// More than this must be asked for at the launch.
 const STATIC_SHARED_BYTES: u64 = 48 << 10;
+
+const MOST_PREPARED: usize = 12;
 
 pub struct Kernel<'a> {
     pub name: String,
@@ -59,10 +66,14 @@ impl<'a> Kernel<'a> {
     }
 
     fn internal(function: &Function, name: String, variant: &'a Variant) -> Self {
-        let Captures { values, buffers } = abi::inputs(function, variant);
+        let inputs = abi::inputs(function, variant);
+        let prepared = match is_plain_alternative(function, variant) {
+            true => worth_preparing(function, variant, &inputs),
+            false => Vec::new(),
+        };
+        let (buffers, values) = (inputs.buffers, inputs.values.into_iter().chain(prepared));
         let scalar = |value| Parameter::Data(DataType::Scalar(function.ty(value)), vec![value]);
-        let params =
-            buffers.into_iter().map(Parameter::Array).chain(values.into_iter().map(scalar));
+        let params = buffers.into_iter().map(Parameter::Array).chain(values.map(scalar));
         Kernel { name, params: params.collect(), variant }
     }
 
@@ -73,6 +84,40 @@ impl<'a> Kernel<'a> {
     pub fn dynamic_shared_bytes(&self) -> u64 {
         dynamic_shared_bytes(self.variant)
     }
+}
+
+/// Whether this is the variant with an item for each thread, which mostly serves small launches.
+pub fn is_plain_alternative(function: &Function, variant: &Variant) -> bool {
+    matches!(variant.machine, Machine::Gpu { when, .. } if !function.is_true(when))
+}
+
+/// The dearest integers that follow from the `inputs` alone, such as the number of groups in a row.
+/// In a small launch, each thread would spend a fair part of its life on them.
+fn worth_preparing(function: &Function, variant: &Variant, inputs: &Captures) -> Vec<Value> {
+    let mut all = Vec::from_iter(function.reachable(variant.body.uses()));
+    all.sort_unstable();
+    // With a bound on the operations that each takes.
+    let mut known = FxHashMap::<Value, u32>::default();
+    let mut wanted = IndexSet::new();
+    for value in all {
+        let node = function.node(value);
+        let cost = match node {
+            _ if function.ty(value).is_float() => None,
+            Node::Bound => inputs.values.contains(&value).then_some(0),
+            Node::Leaf(_) => None,
+            Node::Const(_) => Some(0),
+            _ if node.crosses_lanes() => None,
+            _ => {
+                node.operands().try_fold(1u32, |sum, of| Some(sum.saturating_add(*known.get(&of)?)))
+            }
+        };
+        match cost {
+            Some(cost) => _ = known.insert(value, cost),
+            None => wanted.extend(node.operands().filter(|of| known.get(of) > Some(&1))),
+        }
+    }
+    wanted.sort_by_key(|value| Reverse(known[value]));
+    wanted.into_iter().take(MOST_PREPARED).collect()
 }
 
 pub fn teams(variant: &Variant) -> u32 {

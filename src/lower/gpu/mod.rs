@@ -1,6 +1,7 @@
 //! A dispatch's variants for a GPU, as kernels of the `gpu` dialect.
 
 mod kernel;
+mod occupancy;
 mod report;
 mod warp;
 
@@ -9,6 +10,7 @@ use melior::ir::attribute::{IntegerAttribute, TypeAttribute};
 use melior::ir::r#type::FunctionType;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use kernel::is_plain_alternative;
 pub use kernel::{Kernel, Parameter, dynamic_shared_bytes, entry_name, table_name};
 use warp::Warp;
 
@@ -20,9 +22,6 @@ use super::scalar::Processor;
 use super::{Unit, abi, aliasing};
 use crate::analysis::layout::buffer_bytes;
 use crate::ir::*;
-
-/// The threads on a multiprocessor that leave each 128 registers.
-const ROOMY_THREADS: u32 = 512;
 
 pub fn define_kernels(unit: Unit) {
     let program = unit.input.program;
@@ -86,8 +85,7 @@ fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel
         b.op("gpu.return", &[]).done();
     });
     let mut entry = b.op("gpu.func", &[]);
-    if waits_for_its_loads(function, kernel.variant) {
-        let blocks = ROOMY_THREADS.div_ceil(kernel.threads());
+    if let Some(blocks) = occupancy::least_blocks(function, kernel) {
         entry = entry.with_int("nvvm.minctasm", 32, blocks.into());
     }
     entry
@@ -97,19 +95,6 @@ fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel
         .with_ints("nvvm.reqntid", &[kernel.threads() as i32, 1, 1])
         .region(region)
         .define();
-}
-
-/// Whether this is the variant with an item for each thread, which mostly serves small launches.
-fn is_plain_alternative(function: &Function, variant: &Variant) -> bool {
-    matches!(variant.machine, Machine::Gpu { when, .. } if !function.is_true(when))
-}
-
-/// Whether few threads each go through a loop. Left alone, the assembler would save registers for
-/// threads that are not there, by making each load just before its use.
-fn waits_for_its_loads(function: &Function, variant: &Variant) -> bool {
-    is_plain_alternative(function, variant)
-        && variant.body.any(&Op::is_loop)
-        && !variant.body.any(&|op| op.meeting().is_some())
 }
 
 /// A struct is passed by value, as words of its alignment.

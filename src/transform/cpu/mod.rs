@@ -22,7 +22,7 @@ use super::fills::Fillers;
 use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
 use super::mapping::Sweep;
-use super::narrow::narrow;
+use super::narrow::{Sharing, narrow};
 use super::place::{Manner, place};
 use super::privates::{move_to_local, private_arrays};
 use super::regions::split_at_barriers;
@@ -75,7 +75,7 @@ fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
     let mut body = versions.join(kernel.function);
     if kernel.options.optimize {
         kernel.assume_lanes(lanes);
-        narrow(kernel.function, kernel.facts, &mut body, true);
+        narrow(kernel.function, kernel.facts, &mut body, Sharing::Lanes);
     }
     kernel.facts.rewind(mark);
     remark_on_gathers(kernel.function, &body, kernel.remarks);

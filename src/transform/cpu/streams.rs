@@ -13,7 +13,9 @@ use crate::transform::groups::Grid;
 
 /// An output below this, or below the size of the cache, may still be there when it is next used.
 const LEAST_BYTES: i64 = 32 << 20;
-const LEAST_RUN_BYTES: i64 = 64 << 10;
+const LEAST_RUN_BYTES: i64 = 16 << 10;
+/// Of a launch that writes one of many slices of an output.
+const LEAST_SLICE_BYTES: i64 = 2 << 20;
 
 /// `body` is one group's work in worker form. With `at_any_size`, only alignment is tested.
 pub fn stream_outputs(
@@ -36,9 +38,11 @@ pub fn stream_outputs(
     let last = grid.group.len() - 1;
     let mut rounds = grid.group_counts(function);
     let index = function.leaf(Leaf::GroupIndex(last as u8));
-    let loops = vec![Counter { index, step: 1, rounds: rounds.remove(last) }];
+    let loops =
+        vec![Counter { index, first: function.int(0), step: 1, rounds: rounds.remove(last) }];
     let rows = function.product(&rounds);
-    Streamer { function, lanes, at_any_size, read, rows, loops }.block(body);
+    let host = body.captures(function);
+    Streamer { function, lanes, at_any_size, read, host, rows, loops }.block(body);
 }
 
 struct Streamer<'a> {
@@ -46,6 +50,7 @@ struct Streamer<'a> {
     lanes: u32,
     at_any_size: bool,
     read: FxHashSet<Buffer>,
+    host: Captures,
     /// The number of rows of groups.
     rows: Value,
     /// Those around the block at hand. The first goes along a row of groups.
@@ -54,6 +59,7 @@ struct Streamer<'a> {
 
 struct Counter {
     index: Value,
+    first: Value,
     step: i128,
     rounds: Value,
 }
@@ -87,7 +93,7 @@ impl Streamer<'_> {
         let Some(step @ 1..) = self.function.as_int(range.step) else { return };
         let distance = self.function.binary(BinaryOp::Sub, range.hi, range.lo);
         let rounds = self.function.binary(BinaryOp::Div, distance, range.step);
-        self.loops.push(Counter { index: range.index, step, rounds });
+        self.loops.push(Counter { index: range.index, first: range.lo, step, rounds });
         self.block(&mut range.body);
         self.loops.pop();
     }
@@ -117,6 +123,10 @@ impl Streamer<'_> {
         if self.at_any_size {
             return aligned;
         }
+        let origin = self.loops[1..].iter().fold(start.clone(), |start, counter| {
+            start.substitute(counter.index, &Linear::of(function, counter.first))
+        });
+        let is_placed = origin.atoms().any(|atom| self.host.determine(function, atom));
         let mut total = function.int(cells);
         let mut run = total;
         for counter in self.loops.iter().rev() {
@@ -128,11 +138,21 @@ impl Streamer<'_> {
         let total = function.binary(BinaryOp::Mul, total, self.rows);
         let cache = function.leaf(Leaf::CacheBytes);
         let least_total = function.binary_int(BinaryOp::Max, cache, LEAST_BYTES);
-        let limits = [(run, function.int(LEAST_RUN_BYTES)), (total, least_total)];
-        let [is_long, is_large] = limits.map(|(cells, least)| {
+        let all_cells = function.product(&function[access.buffer].shape.clone());
+        let limits = [
+            (run, function.int(LEAST_RUN_BYTES)),
+            (total, least_total),
+            (total, function.int(LEAST_SLICE_BYTES)),
+            (all_cells, least_total),
+        ];
+        let [is_long, is_large, is_thick, is_of_large] = limits.map(|(cells, least)| {
             let taken = function.binary_int(BinaryOp::Mul, cells, bytes);
             function.compare(CompareOp::Le, least, taken)
         });
+        // A launch that the host tells where to start is taken for one of many.
+        let is_placed = function.bool(is_placed);
+        let is_slice = function.all([is_placed, is_thick, is_of_large]);
+        let is_large = function.or(is_large, is_slice);
         function.all([is_long, is_large, aligned])
     }
 }

@@ -162,13 +162,17 @@ impl Distributor<'_> {
     }
 
     fn control(&mut self, stmt: &Stmt, masks: &[Value], out: &mut Vec<Stmt>) {
-        let is_uniform = self.uniformity.control(self.function, &stmt.op).level == Level::Group;
-        if is_uniform && self.shares_values(masks) {
+        let level = self.uniformity.control(self.function, &stmt.op).level;
+        let meets = stmt.any(&|op| op.meeting().is_some());
+        if level == Level::Group && self.shares_values(masks) {
             self.uniform(stmt, masks, out);
-        } else if self.workers == Workers::Lockstep
-            || stmt.any(&|op| op.meeting().is_some())
-            || self.interleaves(stmt)
+        } else if level == Level::Subgroup
+            && meets
+            && self.workers == Workers::Threads
+            && self.are_all_on(masks)
         {
+            self.warp_by_warp(stmt, masks, out);
+        } else if self.workers == Workers::Lockstep || meets || self.interleaves(stmt) {
             self.masked(stmt, masks, out);
         } else {
             self.separately(stmt, masks, out);
@@ -177,7 +181,25 @@ impl Distributor<'_> {
 
     /// Whether masks beat branches, by letting the copies' accesses overlap or meet in registers.
     fn interleaves(&self, stmt: &Stmt) -> bool {
-        self.workers == Workers::Threads && masked::is_light(self.function, stmt)
+        let mut local_loads = 0;
+        stmt.walk(&mut |inner| {
+            let is_local = |of: &Access| self.function[of.buffer].space == Space::Local;
+            local_loads += usize::from(matches!(&inner.op, Op::Load(access) if is_local(access)));
+        });
+        // Each masked load also clears its register.
+        let is_wasteful = self.copies.len() == 1 && local_loads > 2;
+        self.workers == Workers::Threads && !is_wasteful && masked::is_light(self.function, stmt)
+    }
+
+    /// For control flow that each warp takes as one. The copies are different subgroups.
+    fn warp_by_warp(&mut self, stmt: &Stmt, masks: &[Value], out: &mut Vec<Stmt>) {
+        let mut done = Vec::new();
+        for copy in std::mem::take(&mut self.copies) {
+            self.copies.push(copy);
+            self.uniform(stmt, &masks[..1], out);
+            done.append(&mut self.copies);
+        }
+        self.copies = done;
     }
 
     fn separately(&mut self, stmt: &Stmt, masks: &[Value], out: &mut Vec<Stmt>) {

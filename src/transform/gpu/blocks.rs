@@ -25,6 +25,8 @@ pub struct Packing {
     /// Whether the last groups of the first axis start first. They take the general path, and would
     /// otherwise finish alone.
     pub edge_first: bool,
+    /// Whether the launcher computes what follows from the arguments alone.
+    pub is_prepared: bool,
 }
 
 /// Returns the body and the number of blocks.
@@ -32,7 +34,7 @@ pub fn find_group(
     function: &mut Function,
     mut body: Block,
     grid: &Grid,
-    Packing { lanes, teams, axis, edge_first }: Packing,
+    Packing { lanes, teams, axis, edge_first, is_prepared }: Packing,
 ) -> (Block, Value) {
     let mut blocks = grid.group_counts(function);
     let groups_along_axis = blocks[axis];
@@ -43,7 +45,10 @@ pub fn find_group(
     let mut indices = vec![function.convert(task, Type::U32); blocks.len()];
     for inner in (1..blocks.len()).rev() {
         let count = function.convert(blocks[inner], Type::U32);
-        let outer = function.binary(BinaryOp::Div, indices[0], count);
+        let outer = match is_prepared && function.as_int(count).is_none() {
+            true => times_reciprocal(function, indices[0], count),
+            false => function.binary(BinaryOp::Div, indices[0], count),
+        };
         let passed = function.binary(BinaryOp::Mul, outer, count);
         indices[inner] = function.binary(BinaryOp::Sub, indices[0], passed);
         indices[0] = outer;
@@ -77,4 +82,26 @@ pub fn find_group(
         body = Block::of(vec![function.when(exists, body)]);
     }
     (body, function.product(&blocks))
+}
+
+/// `dividend / divisor`, for `U32`s below 2^31, in two operations that depend on the dividend.
+///
+/// The reciprocal is rounded up by less than `divisor / 2^shift`, which is at most 2^-31, so the
+/// product stays below the next whole quotient.
+fn times_reciprocal(function: &mut Function, dividend: Value, divisor: Value) -> Value {
+    use BinaryOp::*;
+    let divisor = function.convert(divisor, Type::U64);
+    let divisor = function.binary_int(Max, divisor, 1);
+    let below = function.binary_int(Sub, divisor, 1);
+    let (zeros, one) = (function.unary(UnaryOp::Clz, below), function.int(1));
+    let [top, one] = [function.int(31 + 64), one].map(|of| function.convert(of, Type::U64));
+    let shift = function.binary(Sub, top, zeros);
+    let scale = function.binary(Shl, one, shift);
+    let padded = function.binary(Add, scale, below);
+    let reciprocal = function.binary(Div, padded, divisor);
+    let reciprocal = function.convert(reciprocal, Type::U32);
+    let [a, b] = [dividend, reciprocal].map(|factor| function.convert(factor, Type::U64));
+    let product = function.binary(Mul, a, b);
+    let quotient = function.binary(Shr, product, shift);
+    function.convert(quotient, Type::U32)
 }

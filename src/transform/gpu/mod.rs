@@ -16,7 +16,7 @@ use super::early_loads::load_early;
 use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
 use super::mapping::Mapping;
-use super::narrow::narrow;
+use super::narrow::{Sharing, narrow};
 use super::place::{Manner, place};
 use super::rounds::merge_rounds;
 use super::simplify::simplify;
@@ -34,11 +34,11 @@ const EARLY_CELLS: u32 = 64;
 /// one for all others.
 pub fn variants(kernel: &mut Kernel) -> Vec<Variant> {
     let plain = Plan::plain(kernel);
-    let Some(coarse) = Plan::coarse(kernel) else { return vec![variant(kernel, &plain)] };
+    let Some(coarse) = Plan::coarse(kernel) else { return vec![variant(kernel, &plain, false)] };
     if kernel.options.large_launches {
-        return vec![variant(kernel, &coarse)];
+        return vec![variant(kernel, &coarse, false)];
     }
-    let (mut few, many) = (variant(kernel, &plain), variant(kernel, &coarse));
+    let (mut few, many) = (variant(kernel, &plain, true), variant(kernel, &coarse, false));
     if let Machine::Gpu { when, .. } = &mut few.machine {
         let (items, enough) = (
             kernel.function.product(&kernel.launch.range),
@@ -51,7 +51,8 @@ pub fn variants(kernel: &mut Kernel) -> Vec<Variant> {
     vec![few, many]
 }
 
-fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
+/// Only our own launcher starts an alternative.
+fn variant(kernel: &mut Kernel, plan: &Plan, is_alternative: bool) -> Variant {
     let mark = kernel.facts.mark();
     let first = &plan.candidates[0];
     let (grid, lanes) = (kernel.grid(&first.group), first.lanes());
@@ -66,6 +67,10 @@ fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
             unrolling,
         },
     );
+    let versions = match is_alternative && gains_nothing(&versions) {
+        true => Versions::single(kernel.function, versions.general),
+        false => versions,
+    };
     let mut body = in_threads(kernel, plan, versions).join(kernel.function);
     let memory = memory::lay_out(kernel, &mut body, lanes);
     let (teams, mut tallies) = (blocks::teams_per_block(lanes, memory.bytes), Vec::new());
@@ -73,7 +78,8 @@ fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
         let taken = u64::from(teams) * memory.bytes.next_multiple_of(16);
         tallies = tallies::gather_in_block(kernel, &mut body, teams * grid.items(), taken);
         kernel.assume_lanes(lanes);
-        narrow(kernel.function, kernel.facts, &mut body, false);
+        let repeats = first.slots() > 1 || kernel.work.hottest.is_some() || !is_alternative;
+        narrow(kernel.function, kernel.facts, &mut body, Sharing::Threads { repeats });
     }
     kernel.facts.rewind(mark);
 
@@ -83,7 +89,7 @@ fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
     let axis = rank - if kernel.launch.group.is_none() { rank.min(2) } else { 1 };
     // Groups that wait for each other count on starting in order.
     let edge_first = (rank > 1 || kernel.work.hottest.is_some()) && kernel.work.atomics == 0;
-    let packing = Packing { lanes, teams, axis, edge_first };
+    let packing = Packing { lanes, teams, axis, edge_first, is_prepared: is_alternative };
     let (mut body, tasks) = blocks::find_group(function, body, &grid, packing);
     tallies::surround(function, &mut body, &tallies, packing);
     place(function, &mut body, Manner::Threads);
@@ -94,6 +100,14 @@ fn variant(kernel: &mut Kernel, plan: &Plan) -> Variant {
         tallies.iter().map(|tally| (tally.own, buffer_bytes(function, tally.own))).collect();
     let machine = Machine::Gpu { when: function.bool(true), teams, items_per_block, common };
     Variant { machine, tasks, lanes, offsets: memory.offsets, team_bytes: memory.bytes, body }
+}
+
+/// Whether the fast version only lacks a few guards. A small launch ends with its slowest block, to
+/// which the test between the versions would only add.
+fn gains_nothing(versions: &Versions) -> bool {
+    let is_dear =
+        |op: &Op| op.is_loop() || op.meeting().is_some() || matches!(op, Op::Check { .. });
+    !versions.general.stmts.is_empty() && !versions.general.any(&is_dear)
 }
 
 /// Tries each mapping on the fast version, and takes the general one through the best.
@@ -142,7 +156,10 @@ fn with_mapping(
 ) -> (Block, Vec<Buffer>) {
     let (function, lanes) = (&mut *kernel.function, mapping.lanes());
     let body = Copier::default().block(function, body);
-    let uniformity = Uniformity::of(function, &body);
+    let uniformity = match kernel.work.uses_subgroups && !mapping.is_padded() {
+        true => Uniformity::with_subgroups(function, &body, &mapping.group),
+        false => Uniformity::of(function, &body),
+    };
     let (main, ending) = body.stmts.split_at(start_of_atomic_ending(function, &body));
     let flat = Mapping::flat(&mapping.group, lanes, false);
     let mut stmts = Vec::new();

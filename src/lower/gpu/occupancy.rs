@@ -1,0 +1,41 @@
+//! Tells the assembler how many blocks should share a multiprocessor, where it would guess badly.
+//! That decides how many registers a thread may have.
+
+use super::kernel::{Kernel, is_plain_alternative};
+use crate::analysis::pressure::held_words;
+use crate::ir::*;
+
+/// Of a multiprocessor.
+const REGISTERS: u32 = 64 << 10;
+/// For indices, addresses and the values at hand.
+const SPARE_REGISTERS: u64 = 24;
+
+pub fn least_blocks(function: &Function, kernel: &Kernel) -> Option<u32> {
+    let body = &kernel.variant.body;
+    if waits_for_its_loads(function, kernel.variant) {
+        return Some((REGISTERS / 128).div_ceil(kernel.threads()));
+    }
+    if !waits_for_other_groups(function, body) {
+        return None;
+    }
+    let needed = held_words(function, body) + SPARE_REGISTERS;
+    let registers = [64, 80].into_iter().find(|&enough| needed <= enough.into())?;
+    Some(REGISTERS / registers / kernel.threads()).filter(|blocks| (2..=16).contains(blocks))
+}
+
+/// Whether few threads each go through a loop. Left alone, the assembler would save registers for
+/// threads that are not there, by making each load just before its use.
+fn waits_for_its_loads(function: &Function, variant: &Variant) -> bool {
+    is_plain_alternative(function, variant)
+        && variant.body.any(&Op::is_loop)
+        && !variant.body.any(&|op| op.meeting().is_some())
+}
+
+/// Only further blocks can keep memory busy meanwhile. Left alone, the assembler would spend their
+/// registers on the general path, which few groups take.
+fn waits_for_other_groups(function: &Function, body: &Block) -> bool {
+    let watches = |op: &Op| matches!(op, Op::Atomic { op: AtomicOp::Load, access, .. } if function[access.buffer].space.is_global());
+    body.any(&|op| {
+        matches!(op, Op::While(_)) && op.blocks().iter().any(|inner| inner.any(&watches))
+    })
+}
