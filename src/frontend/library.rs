@@ -9,7 +9,7 @@ pub struct LibraryFile {
     pub text: &'static str,
 }
 
-fn files() -> impl Iterator<Item = LibraryFile> {
+pub fn files() -> impl Iterator<Item = LibraryFile> {
     FILES.iter().map(|&(path, text)| LibraryFile { path, text })
 }
 
@@ -20,7 +20,12 @@ pub fn prelude() -> impl Iterator<Item = LibraryFile> {
 
 /// The files that `use std.name;` can bring in.
 pub fn modules() -> impl Iterator<Item = LibraryFile> {
-    files().filter(|file| !file.is_prelude())
+    files().filter(|file| !file.path.contains('/'))
+}
+
+/// The files that only the library's own can bring in.
+pub fn internals() -> impl Iterator<Item = LibraryFile> {
+    files().filter(|file| file.path.starts_with("internal/"))
 }
 
 /// Whether `text` is that of a file of the library.

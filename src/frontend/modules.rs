@@ -239,16 +239,15 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn read(&mut self, file: FileId, library: Option<LibraryFile>, depth: usize) -> usize {
-        let name = self.sources.file(file).name.clone();
         let position = self.loaded.len();
-        self.positions.insert(name.clone(), position);
+        self.positions.insert(self.sources.file(file).name.clone(), position);
         let module = self.loaded.push_mut(Module::parse(self.sources, file, library, self.errors));
         let uses = module.items.iter().filter_map(|item| match &item.kind {
             ItemKind::Use(path) => Some((path.clone(), item.span)),
             _ => None,
         });
         for (path, span) in uses.collect::<Vec<_>>() {
-            let used = self.import(&name, &path, depth);
+            let used = self.import(position, &path, depth);
             let module = &mut self.loaded[position];
             match used {
                 Ok(used) if module.imports.iter().any(|import| import.module == used) => {}
@@ -262,7 +261,14 @@ impl Reader<'_> {
         position
     }
 
-    fn import(&mut self, importer: &str, path: &[Name], depth: usize) -> Result<usize, Diagnostic> {
+    fn import(
+        &mut self,
+        importer: usize,
+        path: &[Name],
+        depth: usize,
+    ) -> Result<usize, Diagnostic> {
+        let Module { file, privileged, .. } = self.loaded[importer];
+        let importer = &self.sources.file(file).name.clone();
         let span = path[0].span.to(path[path.len() - 1].span);
         let words: Vec<_> = path.iter().map(|name| name.text.as_str()).collect();
         let dotted = words.join(".");
@@ -272,7 +278,9 @@ impl Reader<'_> {
                 .note(why)
         };
         let (name, text, library) = if words[0] == "std" {
-            let file = library::modules().find(|file| file.import_path() == dotted);
+            let file = library::modules()
+                .chain(library::internals().filter(|_| privileged))
+                .find(|file| file.import_path() == dotted);
             let file = file.ok_or_else(|| {
                 let all: Vec<_> = library::modules().map(|file| file.import_path()).collect();
                 let error = missing(format!("the standard library has: {}", all.join(", ")));
@@ -285,7 +293,7 @@ impl Reader<'_> {
             (found.name, found.text, None)
         };
         match self.positions.get(&name) {
-            Some(_) if name == importer => {
+            Some(_) if name == *importer => {
                 Err(Diagnostic::error(codes::SELF_IMPORT, format!("`{dotted}` uses itself"))
                     .label(span, format!("this is {name}, the file that it stands in"))
                     .help("remove the `use`, or rename this file if another is meant"))

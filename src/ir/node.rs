@@ -58,7 +58,8 @@ pub enum Leaf {
     PresentCount,
     /// How many of those come before this one in local order.
     PresentRank,
-    /// A `Bool`: whether this is a kernel on a GPU. It guards the GPU's approximations.
+    /// A `Bool`: whether kernels run on a GPU. It guards the GPU's approximations, and picks among
+    /// the library's schedules.
     OnGpu,
     /// A `Bool`, between the two forms: false for the items that only pad a group to a whole
     /// number of workers.

@@ -144,7 +144,6 @@ impl<'a, 'c> Body<'a, 'c> {
             Node::Select(..) => b.select(operands[0], at(1), at(2)),
             Node::Convert(a) => arithmetic.convert(at(0), self.function.ty(a), ty),
             Node::Bitcast(_) => b.bitcast(at(0), b.ty(ty)),
-            Node::Leaf(Leaf::OnGpu) => b.int(1, (arithmetic.processor == Processor::Gpu).into()),
             Node::Leaf(Leaf::Misalignment(buffer)) => {
                 b.and(b.address_bits(self.base(buffer)), b.i64(15))
             }

@@ -17,7 +17,7 @@ const BUILT_IN: &str = "std/built_in.k";
 
 /// The name and the text of each file.
 pub fn files() -> impl Iterator<Item = (String, &'static str)> {
-    let embedded = library::prelude().chain(library::modules()).map(|it| (it.name(), it.text));
+    let embedded = library::files().map(|it| (it.name(), it.text));
     embedded.chain([(BUILT_IN.to_owned(), include_str!("built_in.k"))])
 }
 

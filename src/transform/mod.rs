@@ -45,6 +45,7 @@ use crate::target::{BackendOptions, Target};
 pub fn prepare(program: &mut Program, options: &BackendOptions) -> Vec<Diagnostic> {
     let mut remarks = Vec::new();
     for function in &mut program.functions {
+        keep_to_target(function, &options.target);
         if options.fuse {
             fusion::fuse(function, &options.target, &mut remarks);
         }
@@ -53,7 +54,6 @@ pub fn prepare(program: &mut Program, options: &BackendOptions) -> Vec<Diagnosti
         }
         let mut body = std::mem::take(&mut function.body);
         dispatch_launches(function, &mut Facts::default(), &mut body, options, &mut remarks);
-        resolve_on_gpu(function, &mut body, false);
         function.body = body;
         debug_assert_eq!(verify(function), Ok(()));
     }
@@ -61,10 +61,25 @@ pub fn prepare(program: &mut Program, options: &BackendOptions) -> Vec<Diagnosti
     IndexSet::<Diagnostic>::from_iter(remarks).into_iter().collect()
 }
 
-fn resolve_on_gpu(function: &mut Function, block: &mut Block, on_gpu: bool) {
-    let mut copier = Copier::default();
-    copier.replace(function.leaf(Leaf::OnGpu), function.bool(on_gpu));
-    copier.substitute(function, block);
+/// Resolves [`Leaf::OnGpu`], and drops the launches that are for the other kind of target.
+fn keep_to_target(function: &mut Function, target: &Target) {
+    let (mut body, mut copier) = (std::mem::take(&mut function.body), Copier::default());
+    let (question, on_gpu) = (function.leaf(Leaf::OnGpu), matches!(target, Target::Cuda { .. }));
+    body.each_block(&mut |block| {
+        for stmt in std::mem::take(&mut block.stmts) {
+            match stmt.op {
+                Op::If(If { condition, then, otherwise, .. })
+                    if condition == question && stmt.results.is_empty() =>
+                {
+                    block.stmts.extend(if on_gpu { then.stmts } else { otherwise.stmts })
+                }
+                _ => block.stmts.push(stmt),
+            }
+        }
+    });
+    copier.replace(question, function.bool(on_gpu));
+    copier.substitute(function, &mut body);
+    function.body = body;
 }
 
 /// Walks host code, so that each kernel knows what the checks and branches before it ensure.
@@ -78,11 +93,6 @@ fn dispatch_launches(
     for stmt in &mut block.stmts {
         if let Op::Launch(launch) = &mut stmt.op {
             let mark = facts.mark();
-            resolve_on_gpu(
-                function,
-                &mut launch.body,
-                matches!(options.target, Target::Cuda { .. }),
-            );
             let local_bytes = pack(function, &launch.body, &Space::Local, 1).bytes;
             let mut kernel = Kernel::new(function, facts, launch, stmt.site, options, remarks);
             let private_bytes = kernel.private_bytes;

@@ -10,7 +10,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-SOURCES = "tests/run/*.k", "std/*.k", "examples/**/*.k"
+SOURCES = "tests/run/*.k", "std/*.k", "std/internal/*.k", "examples/**/*.k"
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def main() -> None:
         # Without the attribute, a test is an export. `run.py` finds them by the comment.
         copy = cases / f"{source.parent.name}_{source.name}"
         # A copy of a library module no longer sees the intrinsics.
-        copy.write_text(text.replace("_on_gpu()", "true"))
+        copy.write_text(text.replace("_targets_gpu()", "true"))
         for way, flag in {"O0": "-O0", "O2": "-O2", "large": "--large-launches"}.items():
             kcc(copy, cases / f"{copy.stem}-{way}.so", flag, "--prefix=case_", "-I", source.parent)
 

@@ -20,11 +20,11 @@ Array = NDArray[Any]
 
 # Of all float results, which are the same on every target and with any number of threads. It
 # changes when the library combines values in another order.
-DIGEST = "532cdef740cdc484a57b83af014a8d6e35444a771a8d212db0d22195fe5e42a3"
+DIGEST = "a0e73f745f0c23b2d38dd2043ab519330ed2d318719319ac5213df87ba5b19c9"
 
 MOST_SHORT_CHUNKS = 4096 * 2048
-LENGTHS = [edge + d for edge in (1, 4, 32, 256, 1024, 4096, 8192, 17 * 4096) for d in (-1, 0, 1)]
-LENGTHS += [1024 * 4096 + 1, MOST_SHORT_CHUNKS + 1]
+LENGTHS = [edge + d for edge in (1, 4, 32, 128, 256, 4096, 8192, 17 * 4096) for d in (-1, 0, 1)]
+LENGTHS += [32 * 8192 + 1, 129 * 8192, 129 * 8192 + 1, MOST_SHORT_CHUNKS + 1]
 SIDES = [0, 1, 31, 32, 33, 64, 65, 127, 128, 129, 257]
 
 rng = np.random.default_rng(7)

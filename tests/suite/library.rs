@@ -12,7 +12,9 @@ pub fn trials() -> Vec<Trial> {
         trial("library::picture_example", picture_example),
         trial("library::benchmarks_are_accepted", benchmarks_are_accepted),
     ];
-    for path in ["std", "examples", "examples/picture"].into_iter().flat_map(kernel_files) {
+    for path in
+        ["std", "std/internal", "examples", "examples/picture"].into_iter().flat_map(kernel_files)
+    {
         for (way, flags) in [("interpreted", "--check"), ("native", "--arch native")] {
             let (name, path) = (format!("library::{}::{way}", stem(&path)), path.clone());
             trials.push(trial(name, move |scratch| {

@@ -42,6 +42,11 @@ pub fn trials() -> Vec<Trial> {
         a_start_that_comes_from_data_gets_a_fast_path,
         a_collective_beside_a_wait_stays_in_registers,
         only_bursts_with_much_work_are_prefetched,
+        a_loop_of_shuffles_has_a_fast_round,
+        a_warp_takes_its_branch_without_votes,
+        a_small_launch_divides_on_the_host,
+        a_group_that_waits_leaves_room_for_others,
+        a_library_call_has_only_its_own_target,
     )
 }
 
@@ -300,5 +305,56 @@ fn tall_groups_prefetch(scratch: &Scratch) {
             }}"
         );
         assert_eq!(compiled(scratch, &source, AVX2).0.contains("prefetch"), prefetches, "{rows}");
+    }
+}
+
+fn a_loop_of_shuffles_has_a_fast_round(scratch: &Scratch) {
+    let source = TILED.replace("group_scan(own, 0.0, |a, b| a + b)", "shuffle_up(own, 1)");
+    let remarks = compiled(scratch, &source, AVX2).1;
+    assert!(!remarks.contains("gather") && !remarks.contains("scatter"), "{remarks}");
+}
+
+fn a_warp_takes_its_branch_without_votes(scratch: &Scratch) {
+    let source = "@workgroup(256) kernel k(m: i64, a: f32[m * 256], rounds: i64) over groups(m) {
+        var own = a[@index(global)];
+        for _ in @index(subgroup)..rounds { own += shuffle_xor(own, 1); }
+        a[@index(global)] = own;
+    }";
+    let code = compiled(scratch, source, "--target cuda").0;
+    assert!(code.contains("shfl") && !code.contains("vote"), "{code}");
+}
+
+fn a_small_launch_divides_on_the_host(scratch: &Scratch) {
+    let source = "kernel k(a: f32[d, h, w]) over (d, h, w) {
+        let (z, y, x) = @index(global);
+        a[z, y, x] += 1.0;
+    }";
+    let code = compiled(scratch, source, "--target cuda").0;
+    let divides = |name| {
+        code.split(".entry ").find(|entry| entry.starts_with(name)).unwrap().contains("div.")
+    };
+    assert_eq!([divides("k("), divides("_k$")], [true, false], "{code}");
+}
+
+fn a_group_that_waits_leaves_room_for_others(scratch: &Scratch) {
+    for (held, is_capped) in [(2, true), (64, false)] {
+        let source = format!(
+            "@workgroup(256) kernel k(a: f32[{held}, n], ready: u32[1]) over (n) {{
+                @private own: f32[{held}];
+                for j in 0..{held} {{ own[j] = a[j, @index(global)]; }}
+                while atomic_load(ready[0]) == 0 {{}}
+                for j in 0..{held} {{ a[{held} - 1 - j, @index(global)] = own[j]; }}
+            }}"
+        );
+        let code = compiled(scratch, &source, GPU).0;
+        assert_eq!(code.contains(".minnctapersm"), is_capped, "{code}");
+    }
+}
+
+fn a_library_call_has_only_its_own_target(scratch: &Scratch) {
+    let source = "use std.algorithm; export k = sort::<u32>;";
+    for (flags, is_gpu) in [(AVX2, false), (GPU, true)] {
+        let code = transformed(scratch, source, &format!("{flags} -O0"));
+        assert_eq!([code.contains("_sweep"), code.contains("_deal_out")], [is_gpu, !is_gpu]);
     }
 }

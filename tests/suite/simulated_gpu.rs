@@ -25,7 +25,7 @@ pub enum Launches {
 }
 
 pub fn trials() -> Vec<Trial> {
-    let files = ["tests/run", "std", "examples"].into_iter().flat_map(kernel_files);
+    let files = ["tests/run", "std", "std/internal", "examples"].into_iter().flat_map(kernel_files);
     let trial = |path: PathBuf| {
         let name = format!("simulated_gpu::{}::{}", stem(path.parent().unwrap()), stem(&path));
         trial(name, move |_| on_large_stack(|| tests_end_as_on_the_interpreter(&path)))

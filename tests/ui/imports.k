@@ -2,6 +2,7 @@
 
 use modules.absent; //~ E0204
 use std.randum; //~ E0204
+use std.internal.chunks; //~ E0204
 use modules.circle;
 
 const A = FROM_THE_ABSENT_MODULE;

@@ -7,6 +7,8 @@ pub enum Intrinsic {
     /// Whether the user's call is under `@fastmath`.
     Fastmath,
     OnGpu,
+    /// Whether kernels run on a GPU, even if the code that asks is the host's.
+    TargetsGpu,
     /// Of an `f32`.
     Hardware(UnaryOp),
     Shuffle,
@@ -29,6 +31,7 @@ impl Intrinsic {
         Some(match name {
             "_fastmath" => Intrinsic::Fastmath,
             "_on_gpu" => Intrinsic::OnGpu,
+            "_targets_gpu" => Intrinsic::TargetsGpu,
             "_rsqrt" => Intrinsic::Hardware(UnaryOp::Rsqrt),
             "_approximate_exp2" => approximate(Approximation::Exp2),
             "_approximate_log2" => approximate(Approximation::Log2),
@@ -53,7 +56,7 @@ impl Intrinsic {
 
     pub fn arity(self) -> usize {
         match self {
-            Intrinsic::Fastmath | Intrinsic::OnGpu => 0,
+            Intrinsic::Fastmath | Intrinsic::OnGpu | Intrinsic::TargetsGpu => 0,
             Intrinsic::Present(_) | Intrinsic::Require(_) => 0,
             Intrinsic::Shuffle | Intrinsic::InBounds | Intrinsic::RequirePure => 2,
             _ => 1,
@@ -74,8 +77,8 @@ impl<'a> Elaborator<'a> {
                 let fastmath = self.frame().setting.fastmath;
                 self.ir().bool(fastmath)
             }
-            Intrinsic::OnGpu if in_kernel => self.ir().leaf(Leaf::OnGpu),
-            Intrinsic::OnGpu => self.ir().bool(false),
+            Intrinsic::OnGpu if !in_kernel => self.ir().bool(false),
+            Intrinsic::OnGpu | Intrinsic::TargetsGpu => self.ir().leaf(Leaf::OnGpu),
             Intrinsic::Hardware(op) => {
                 let value = self.scalar(&args[0], Type::F32)?;
                 self.ir().unary(op, value)
