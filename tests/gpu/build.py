@@ -32,10 +32,12 @@ def main() -> None:
             continue
         # Without the attribute, a test is an export. `run.py` finds them by the comment.
         copy = cases / f"{source.parent.name}_{source.name}"
-        # A copy of a library module no longer sees the intrinsics.
-        copy.write_text(text.replace("_targets_gpu()", "true"))
+        # A copy of a library module sees neither the intrinsics nor the internal modules.
+        text = text.replace("_targets_gpu()", "true").replace("use std.internal.", "use internal.")
+        copy.write_text(text)
+        folders = "-I", source.parent, "-I", ROOT / "std"
         for way, flag in {"O0": "-O0", "O2": "-O2", "large": "--large-launches"}.items():
-            kcc(copy, cases / f"{copy.stem}-{way}.so", flag, "--prefix=case_", "-I", source.parent)
+            kcc(copy, cases / f"{copy.stem}-{way}.so", flag, "--prefix=case_", *folders)
 
     kcc(ROOT / "tests/stress/work.k", folder / "work.so", "-D", "SHARED_CELLS=4000")
     kcc(HERE / "entries.k", folder / "entries.ptx")
