@@ -6,6 +6,7 @@
 use std.internal.chunks;
 use std.internal.scan_look_back;
 use std.internal.scan_slabs;
+use std.internal.scan_tiles;
 use std.internal.sort_chunks;
 use std.internal.sort_sweeps;
 
@@ -80,16 +81,24 @@ pipeline scan_with<T>(
     op: fn(T, T) -> T,
     consume: fn(i64, T, T),
 ) {
-    if _targets_gpu() {
-        scan_looking_back(n, element, identity, op, consume);
+    if n <= SHORT_SCAN {
+        scan_short(n, element, identity, op, consume);
     } else {
-        scan_in_slabs(n, element, identity, op, consume);
+        _scan_long(n, element, identity, op, consume);
     }
 }
 
 /// Copies the values that `keep` accepts to the front of `out`, in order, and counts them.
 pipeline compact<T>(out: T[n], count: i64[1], @const x: T[n], keep: fn(T) -> bool) {
-    _compact_in_parts(out, count, x, 1 << 31, keep);
+    if n == 0 { count[0] = 0; }
+    if n <= SHORT_SCAN {
+        scan_short(n, |i| u32(keep(x[i])), u32(0), |a, b| a + b, |i, before, through| {
+            if through > before { out[before] = x[i]; }
+            if i == n - 1 { count[0] = i64(through); }
+        });
+    } else {
+        _compact_in_parts(out, count, x, 1 << 31, keep);
+    }
 }
 
 /// Sets `counts[b]` to the number of values whose `bin_of` is `b`. Values whose bin is outside
@@ -181,6 +190,20 @@ pipeline _arg_best<T>(out: i64[1], @const x: T[n], worst: T, better: fn(T, T) ->
     );
 }
 
+pipeline _scan_long<T>(
+    n: i64,
+    element: fn(i64) -> T,
+    identity: T,
+    op: fn(T, T) -> T,
+    consume: fn(i64, T, T),
+) {
+    if _targets_gpu() {
+        scan_looking_back(n, element, identity, op, consume);
+    } else {
+        scan_in_slabs(n, element, identity, op, consume);
+    }
+}
+
 /// Parts of at most 2^31 values can count in 32 bits, which is far faster.
 pipeline _compact_in_parts<T>(
     out: T[n],
@@ -189,12 +212,11 @@ pipeline _compact_in_parts<T>(
     part_length: i64,
     keep: fn(T) -> bool,
 ) {
-    if n == 0 { count[0] = 0; }
     var starts: i64[ceil_div(n, part_length) + 1];
     for part in 0..ceil_div(n, part_length) {
         let length = min(n - part * part_length, part_length);
         let some = x[part * part_length..part * part_length + length];
-        scan_with(length, |i| u32(keep(some[i])), u32(0), |a, b| a + b, |i, before, through| {
+        _scan_long(length, |i| u32(keep(some[i])), u32(0), |a, b| a + b, |i, before, through| {
             if through > before { out[starts[part] + before] = some[i]; }
             if i == length - 1 {
                 starts[part + 1] = starts[part] + through;
@@ -270,12 +292,22 @@ pipeline _scans_keep_the_order() {
     for i in 0.._TEST_LENGTH { @assert(latest[i] == i / 1000 * 1000); }
 }
 
+@fuse
+pipeline _scan_in_one_launch(out: i32[200], @const x: i32[200]) {
+    exclusive_scan(out, x, 0, |a, b| a + b);
+}
+
+@fuse
+pipeline _compact_in_one_launch(out: i32[500], count: i64[1], @const x: i32[500]) {
+    compact(out, count, x, |v| v % 7 == 2);
+}
+
 @test
 pipeline _an_exclusive_scan_starts_with_the_identity() {
     var x: i32[200];
     var before: i32[200];
     fill(x, 3);
-    exclusive_scan(before, x, 0, |a, b| a + b);
+    _scan_in_one_launch(before, x);
     for i in 0..200 { @assert(before[i] == 3 * i); }
 }
 
@@ -286,7 +318,7 @@ pipeline _compaction_and_histogram_agree() {
     var count: i64[1];
     var counts: i64[3];
     tabulate(x, |i| i32(i));
-    compact(kept, count, x, |v| v % 7 == 2);
+    _compact_in_one_launch(kept, count, x);
     histogram(counts, x, |v| v % 7);
     @assert(count[0] == 72 && counts[2] == 72);
     for i in 0..72 { @assert(kept[i] == 7 * i + 2); }

@@ -13,16 +13,16 @@ const NEAR: i128 = 1 << 29;
 
 /// Who gains when uniform work saves varying work.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sharing {
+pub enum Sharers {
     /// All lanes of a vector.
     Lanes,
     /// A thread does the uniform work itself, so it gains only if it `repeats` the other.
     Threads { repeats: bool },
 }
 
-pub fn narrow(function: &mut Function, facts: &mut Facts, body: &mut Block, sharing: Sharing) {
+pub fn narrow(function: &mut Function, facts: &mut Facts, body: &mut Block, sharers: Sharers) {
     let (lockstep, clamps) =
-        (sharing == Sharing::Lanes, sharing != Sharing::Threads { repeats: false });
+        (sharers == Sharers::Lanes, sharers != Sharers::Threads { repeats: false });
     let uniformity = if lockstep {
         Uniformity::of_lanes(function, body)
     } else {

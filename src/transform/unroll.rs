@@ -79,7 +79,16 @@ impl Unroller<'_> {
         let cannot_wrap = [last.lo, last.hi]
             .iter()
             .all(|end| i64::try_from(end + step * rounds.min(MOST_ROUNDS) as i128).is_ok());
-        (rounds <= if is_certain { MOST_ROUNDS } else { 8 } && cannot_wrap).then_some(rounds)
+        // Versioning gives the whole tiles of such a loop a fast round, but only while it is a loop.
+        let takes_tiles = step > 1 && range.body.any(&|op| matches!(op, Op::Shuffle { .. }));
+        let most = if is_certain {
+            MOST_ROUNDS
+        } else if takes_tiles {
+            1
+        } else {
+            8
+        };
+        (rounds <= most && cannot_wrap).then_some(rounds)
     }
 
     fn pays(&mut self, stmt: &Stmt, rounds: usize) -> bool {

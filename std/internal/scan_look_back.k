@@ -11,7 +11,7 @@ pipeline scan_looking_back<T>(
     op: fn(T, T) -> T,
     consume: fn(i64, T, T),
 ) {
-    let nodes = 2 * ceil_div(n, chunk_length::<T>());
+    let nodes = 2 * ceil_div(n, elements_per_chunk::<T>());
     var totals: T[nodes];
     var posted: u64[_words::<T>() * nodes + 1];
     _scan_chunk(totals, posted, n, element, identity, op, consume);
@@ -172,7 +172,7 @@ kernel _assert_same<T>(@const x: T[2, n]) over (n) {
 }
 
 pipeline _assert_sums_alike<T>() {
-    let n = 2 * chunk_length::<T>() + 77;
+    let n = 2 * elements_per_chunk::<T>() + 77;
     var sums: f64[2, n];
     scan_in_slabs(n, |i| _scrambled::<T>(i), T(0), |a, b| a + b, |i, before, _| {
         sums[0, i] = f64(before);
@@ -202,7 +202,7 @@ fn _line(i: i64) -> _Line {
 
 @test
 pipeline _both_schedules_climb_the_tree_alike() {
-    let n = (BRANCHES + 1) * chunk_length::<_Line>() + 77;
+    let n = (BRANCHES + 1) * elements_per_chunk::<_Line>() + 77;
     let same = _Line(1, 0, 0, 0, 0);
     var shifts: f32[2, n];
     scan_in_slabs(n, _line, same, _then, |i, _, through| { shifts[0, i] = through.shift; });

@@ -3,7 +3,7 @@
 
 use std.internal.scan_tiles;
 
-const _SLAB = 128;
+const _SLAB = 192;
 
 pipeline scan_in_slabs<T>(
     n: i64,
@@ -12,7 +12,7 @@ pipeline scan_in_slabs<T>(
     op: fn(T, T) -> T,
     consume: fn(i64, T, T),
 ) {
-    let chunks = ceil_div(n, chunk_length::<T>());
+    let chunks = ceil_div(n, elements_per_chunk::<T>());
     var marks: T[chunks] = identity;
     var open: T[MOST_LEVELS] = identity;
     // Nothing comes after the last chunk, so it needs no total.
@@ -39,19 +39,16 @@ kernel _advance<T, const SCANS, const TOTALS>(
     op: fn(T, T) -> T,
     consume: fn(i64, T, T),
 ) over groups(to - from) {
-    let (chunk, length, lead) = (from + @index(group), chunk_length::<T>(), SCANS * _SLAB);
+    let (chunk, length, lead) = (from + @index(group), elements_per_chunk::<T>(), SCANS * _SLAB);
     let before_chunk = if SCANS == 1 { marks[chunk] } else { identity };
     var within = identity;
     var total = identity;
     for tile in chunk * length..min((chunk + 1) * length, n) step TILE {
-        @private run: T[RUN];
         if SCANS == 1 {
-            scan_run(run, tile, n, element, identity, op);
-            let (before, all) = scan_lanes(run[RUN - 1], identity, op);
-            hand_over(run, tile, n, op(op(before_chunk, within), before), op, consume);
-            within = op(within, all);
+            within = scan_tile(tile, n, before_chunk, within, element, identity, op, consume);
         }
         if TOTALS == 1 {
+            @private run: T[RUN];
             scan_run(run, tile + lead * length, n, element, identity, op);
             total = op(total, group_reduce(run[RUN - 1], identity, op));
         }

@@ -16,7 +16,7 @@ fn tiles_per_chunk<T>() -> i64 {
     return 1 << 63 - clz(clamp(32768 / (TILE * size_of::<T>()), 1, 64));
 }
 
-fn chunk_length<T>() -> i64 {
+fn elements_per_chunk<T>() -> i64 {
     return tiles_per_chunk::<T>() * TILE;
 }
 
@@ -62,5 +62,41 @@ fn hand_over<T>(
         let (i, through) = (tile + @index(lane) * RUN + k, op(before_run, run[k]));
         if i < n { consume(i, before, through); }
         before = through;
+    }
+}
+
+/// Scans a tile and hands it over. `within` is what comes before it in its chunk; the result is that
+/// for the next tile.
+fn scan_tile<T>(
+    tile: i64,
+    n: i64,
+    before_chunk: T,
+    within: T,
+    element: fn(i64) -> T,
+    identity: T,
+    op: fn(T, T) -> T,
+    consume: fn(i64, T, T),
+) -> T {
+    @private run: T[RUN];
+    scan_run(run, tile, n, element, identity, op);
+    let (before, all) = scan_lanes(run[RUN - 1], identity, op);
+    hand_over(run, tile, n, op(op(before_chunk, within), before), op, consume);
+    return op(within, all);
+}
+
+/// A scan of at most this length needs neither schedule: it is one launch, without temporaries.
+const SHORT_SCAN = 1024;
+
+@workgroup(32)
+kernel scan_short<T>(
+    n: i64,
+    element: fn(i64) -> T,
+    identity: T,
+    op: fn(T, T) -> T,
+    consume: fn(i64, T, T),
+) over groups(1) {
+    var within = identity;
+    for tile in 0..n step TILE {
+        within = scan_tile(tile, n, identity, within, element, identity, op, consume);
     }
 }

@@ -160,7 +160,9 @@ fn a_collective_beside_a_wait_stays_in_registers(scratch: &Scratch) {
 }
 
 fn only_bursts_with_much_work_are_prefetched(scratch: &Scratch) {
-    assert!(compiled(scratch, TILED, AVX2).0.contains("prefetch"));
+    for arch in [AVX2, "--arch x86-64-v4"] {
+        assert!(compiled(scratch, TILED, arch).0.contains("prefetch"), "{arch}");
+    }
     let light = "@workgroup(256) kernel k(out: f32[m], @const x: f32[m * 256]) over groups(m) {
         let total = group_sum(x[@index(global)]);
         if @index(local) == 0 { out[@index(group)] = total; }
@@ -310,8 +312,13 @@ fn tall_groups_prefetch(scratch: &Scratch) {
 
 fn a_loop_of_shuffles_has_a_fast_round(scratch: &Scratch) {
     let source = TILED.replace("group_scan(own, 0.0, |a, b| a + b)", "shuffle_up(own, 1)");
-    let remarks = compiled(scratch, &source, AVX2).1;
-    assert!(!remarks.contains("gather") && !remarks.contains("scatter"), "{remarks}");
+    for end in ["n", "min(n, 1024)"] {
+        let source = source.replace("0..n step", &format!("0..{end} step"));
+        let code = transformed(scratch, &source, AVX2);
+        let fast = code.split("else {").next().unwrap();
+        assert!(fast.contains("x#1 consecutive"), "{code}");
+        assert!(fast.matches("For ").count() > 1, "{code}");
+    }
 }
 
 fn a_warp_takes_its_branch_without_votes(scratch: &Scratch) {

@@ -22,7 +22,7 @@ use super::fills::Fillers;
 use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
 use super::mapping::Sweep;
-use super::narrow::{Sharing, narrow};
+use super::narrow::{Sharers, narrow};
 use super::place::{Manner, place};
 use super::privates::{move_to_local, private_arrays};
 use super::regions::split_at_barriers;
@@ -75,7 +75,7 @@ fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
     let mut body = versions.join(kernel.function);
     if kernel.options.optimize {
         kernel.assume_lanes(lanes);
-        narrow(kernel.function, kernel.facts, &mut body, Sharing::Lanes);
+        narrow(kernel.function, kernel.facts, &mut body, Sharers::Lanes);
     }
     kernel.facts.rewind(mark);
     remark_on_gathers(kernel.function, &body, kernel.remarks);
@@ -178,7 +178,7 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
         }
         if is_fast {
             prefetch_next_group(kernel.function, &mut body, &mapping.group);
-            prefetch_after_bursts(kernel.function, &mut body);
+            prefetch_after_bursts(kernel.function, &mut body, plan.isa);
         }
         if is_fast && plan.isa != Isa::Neon {
             let (grid, at_any_size) = (kernel.grid(&mapping.group), kernel.options.large_launches);

@@ -6,19 +6,21 @@ use super::CACHE_LINE;
 use crate::analysis::linear::Linear;
 use crate::analysis::size::size;
 use crate::ir::*;
+use crate::target::Isa;
 
 /// The streams that a core's own prefetcher keeps up with.
 const TRACKED_ROWS: u64 = 16;
 const ITEMS_AHEAD: u32 = 32;
 
-/// The least lines of a burst, and the least operations for each of them.
+/// The least lines of a burst.
 const BURST_LINES: usize = 8;
-const WORK_PER_LINE: usize = 20;
 const BYTES_AHEAD: u64 = 3072;
 
 /// Prefetches past each burst of loads. While the core works through one, it sees no further loads,
 /// and memory would idle.
-pub fn prefetch_after_bursts(function: &mut Function, body: &mut Block) {
+pub fn prefetch_after_bursts(function: &mut Function, body: &mut Block, isa: Isa) {
+    // The same work takes AVX-512 far fewer operations.
+    let work_per_line = if isa == Isa::Avx512 { 7 } else { 20 };
     body.each_block(&mut |block| {
         let mut rows = IndexMap::<_, IndexMap<i128, usize>>::new();
         for (position, stmt) in block.stmts.iter().enumerate() {
@@ -34,7 +36,7 @@ pub fn prefetch_after_bursts(function: &mut Function, body: &mut Block) {
         let mut loads = Vec::from_iter(rows.into_values().flat_map(IndexMap::into_values));
         if loads.is_empty()
             || block.any(&Op::is_loop)
-            || size(function, block, &[]) < WORK_PER_LINE * loads.len()
+            || size(function, block, &[]) < work_per_line * loads.len()
         {
             return;
         }

@@ -113,7 +113,7 @@ impl Estimate<'_> {
             }
             _ => {
                 self.even &=
-                    op.blocks().iter().any(|inner| inner.any(&|op| matches!(op, Op::Barrier(_))));
+                    op.blocks().iter().any(|inner| inner.any(&|op| op.meeting().is_some()));
                 self.function.int(UNKNOWN_ROUNDS)
             }
         }

@@ -193,6 +193,7 @@ impl Distributor<'_> {
 
     /// For control flow that each warp takes as one. The copies are different subgroups.
     fn warp_by_warp(&mut self, stmt: &Stmt, masks: &[Value], out: &mut Vec<Stmt>) {
+        debug_assert!(!stmt.any(&|op| *op == Op::Barrier(Level::Group)));
         let mut done = Vec::new();
         for copy in std::mem::take(&mut self.copies) {
             self.copies.push(copy);

@@ -16,7 +16,7 @@ use super::early_loads::load_early;
 use super::kernel::{Kernel, Preparation};
 use super::lanes::tiles::promote_tiles;
 use super::mapping::Mapping;
-use super::narrow::{Sharing, narrow};
+use super::narrow::{Sharers, narrow};
 use super::place::{Manner, place};
 use super::rounds::merge_rounds;
 use super::simplify::simplify;
@@ -79,7 +79,7 @@ fn variant(kernel: &mut Kernel, plan: &Plan, is_alternative: bool) -> Variant {
         tallies = tallies::gather_in_block(kernel, &mut body, teams * grid.items(), taken);
         kernel.assume_lanes(lanes);
         let repeats = first.slots() > 1 || kernel.work.hottest.is_some() || !is_alternative;
-        narrow(kernel.function, kernel.facts, &mut body, Sharing::Threads { repeats });
+        narrow(kernel.function, kernel.facts, &mut body, Sharers::Threads { repeats });
     }
     kernel.facts.rewind(mark);
 
