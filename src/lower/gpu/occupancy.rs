@@ -7,6 +7,10 @@ use crate::ir::*;
 
 /// Of a multiprocessor.
 const REGISTERS: u32 = 64 << 10;
+/// What every supported GPU can hold at once.
+const MOST_BLOCKS: u32 = 16;
+/// As many threads as every supported GPU can hold may each have this many.
+const FEW_REGISTERS: u32 = 64;
 /// For indices, addresses and the values at hand.
 const SPARE_REGISTERS: u64 = 24;
 
@@ -15,12 +19,10 @@ pub fn least_blocks(function: &Function, kernel: &Kernel) -> Option<u32> {
     if waits_for_its_loads(function, kernel.variant) {
         return Some((REGISTERS / 128).div_ceil(kernel.threads()));
     }
-    if !waits_for_other_groups(function, body) {
-        return None;
-    }
-    let needed = held_words(function, body) + SPARE_REGISTERS;
-    let registers = [64, 80].into_iter().find(|&enough| needed <= enough.into())?;
-    Some(REGISTERS / registers / kernel.threads()).filter(|blocks| (2..=16).contains(blocks))
+    let is_light = || held_words(function, body) + SPARE_REGISTERS <= FEW_REGISTERS.into();
+    let blocks = REGISTERS / FEW_REGISTERS / kernel.threads();
+    ((2..=MOST_BLOCKS).contains(&blocks) && waits_for_other_groups(function, body) && is_light())
+        .then_some(blocks)
 }
 
 /// Whether few threads each go through a loop. Left alone, the assembler would save registers for
