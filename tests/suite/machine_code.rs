@@ -47,6 +47,7 @@ pub fn trials() -> Vec<Trial> {
         a_small_launch_divides_on_the_host,
         a_group_that_waits_leaves_room_for_others,
         a_library_call_has_only_its_own_target,
+        a_short_sum_takes_four_rounds_at_once,
     )
 }
 
@@ -364,4 +365,14 @@ fn a_library_call_has_only_its_own_target(scratch: &Scratch) {
         let code = transformed(scratch, source, &format!("{flags} -O0"));
         assert_eq!([code.contains("_sweep"), code.contains("_deal_out")], [is_gpu, !is_gpu]);
     }
+}
+
+fn a_short_sum_takes_four_rounds_at_once(scratch: &Scratch) {
+    let source = "kernel k(a: f32[n], @const weights: f32[32]) over (n) {
+        var own = a[@index(global)];
+        for j in 0..32 { own = own * weights[j] + 1.0; }
+        a[@index(global)] = own;
+    }";
+    let code = transformed(scratch, source, AVX2);
+    assert!(code.contains("For 0, 8, 1"), "{code}");
 }

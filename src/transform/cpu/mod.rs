@@ -109,6 +109,12 @@ fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
     }
 }
 
+/// The counting of such a loop competes with its arithmetic, most of all on a shared core.
+fn is_counted_sum(function: &Function, range: &For) -> bool {
+    !range.params.is_empty()
+        && [range.lo, range.hi].iter().all(|&end| function.as_int(end).is_some())
+}
+
 /// Arrays that start a large power of two apart would compete for the same sets of the cache.
 fn staggered(bytes: u64) -> u64 {
     if bytes.is_multiple_of(16 * CACHE_LINE) { bytes + CACHE_LINE } else { bytes }
@@ -162,6 +168,9 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
     };
     let arrays = private_arrays(kernel.function, &body);
     move_to_local(kernel.function, &mut body, &arrays, lanes);
+    if kernel.options.optimize && is_fast {
+        merge_rounds_of(kernel.function, &mut body, 4, is_counted_sum);
+    }
     let mut body = kernel.simplify_lanes(body, lanes);
     if kernel.options.optimize && lanes > 1 {
         for tile in promote_tiles(kernel.function, &mut body, lanes, true) {
