@@ -181,11 +181,13 @@ impl<'a> Kernel<'a> {
         versions: Versions,
         mut step: impl FnMut(&mut Self, Block, bool) -> Block,
     ) -> Versions {
-        let Versions { test, fast, mut general } = versions;
+        let Versions { test, fast, general } = versions;
         let fast = self.assuming(test, true, |kernel| step(kernel, fast, true));
-        if !self.function.is_true(test) {
-            general = self.assuming(test, false, |kernel| step(kernel, general, false));
-        }
+        // A version that never runs skips the steps, so none of it may be left to mistake for code.
+        let general = match self.function.is_true(test) {
+            true => Block::default(),
+            false => self.assuming(test, false, |kernel| step(kernel, general, false)),
+        };
         Versions { test, fast, general }
     }
 

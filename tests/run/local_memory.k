@@ -59,7 +59,8 @@ const TILE = 8;
 
 @workgroup(TILE, TILE)
 kernel multiply(c: f32[m, n], @const a: f32[m, k], @const b: f32[k, n])
-over groups(ceil_div(m, TILE), ceil_div(n, TILE)) {
+    over groups(ceil_div(m, TILE), ceil_div(n, TILE))
+{
     @localmem left: f32[TILE, TILE];
     @localmem right: f32[TILE, TILE];
     let (row, col) = @index(global);
@@ -114,4 +115,22 @@ pipeline forall_in_a_partial_group() {
     var out: i32[37];
     large_table(out);
     expect(out, |i| i32(3 * (12_999 - i)));
+}
+
+/// Has no edges, and so only one version.
+@workgroup(64)
+kernel overwrite_some(m: i64, out: i64[m * 64], @const x: i64[64], start: i64) over groups(m) {
+    let l = @index(local);
+    @localmem cells: i64[64] = start;
+    if x[l] == 0 { cells[l] = l; }
+    out[@index(global)] = cells[l];
+}
+
+@test
+pipeline a_kernel_without_edges_keeps_its_fill() {
+    var x: i64[64];
+    for l in 0..64 { x[l] = l % 3; }
+    var out: i64[x[2] * 64];
+    overwrite_some(x[2], out, x, 77);
+    for l in 0..64 { @assert(out[64 + l] == if l % 3 == 0 { l } else { 77 }); }
 }
