@@ -20,10 +20,11 @@ Array = NDArray[Any]
 
 # Of all float results, which are the same on every target and with any number of threads. It
 # changes when the library combines values in another order.
-DIGEST = "9527dd610bd984bb0a6df3b45be2eb7aa2ebce8c8de7f4c7dc52d52678ed501e"
+DIGEST = "87622975eb34fcd23119f3ba548d25e8352652bf38678220ef2187cfda7d111a"
 
 MOST_SHORT_CHUNKS = 4096 * 2048
-LENGTHS = [edge + d for edge in (1, 4, 32, 128, 1024, 4096, 8192, 17 * 4096) for d in (-1, 0, 1)]
+EDGES = 1, 4, 32, 128, 256, 1024, 4096, 8192, 17 * 4096
+LENGTHS = [edge + d for edge in EDGES for d in (-1, 0, 1)]
 LENGTHS += [32 * 8192 + 1, 193 * 8192, 193 * 8192 + 1, MOST_SHORT_CHUNKS + 1]
 SIDES = [0, 1, 31, 32, 33, 64, 65, 127, 128, 129, 257]
 
