@@ -163,10 +163,11 @@ impl Distributor<'_> {
 
     fn control(&mut self, stmt: &Stmt, masks: &[Value], out: &mut Vec<Stmt>) {
         let level = self.uniformity.control(self.function, &stmt.op).level;
-        let meets = stmt.any(&|op| op.meeting().is_some());
         if level == Level::Group && self.shares_values(masks) {
-            self.uniform(stmt, masks, out);
-        } else if level == Level::Subgroup
+            return self.uniform(stmt, masks, out);
+        }
+        let meets = stmt.any(&|op| op.meeting().is_some());
+        if level == Level::Subgroup
             && meets
             && self.workers == Workers::Threads
             && self.are_all_on(masks)
@@ -181,14 +182,16 @@ impl Distributor<'_> {
 
     /// Whether masks beat branches, by letting the copies' accesses overlap or meet in registers.
     fn interleaves(&self, stmt: &Stmt) -> bool {
+        if self.workers != Workers::Threads || !masked::is_light(self.function, stmt) {
+            return false;
+        }
         let mut local_loads = 0;
         stmt.walk(&mut |inner| {
             let is_local = |of: &Access| self.function[of.buffer].space == Space::Local;
             local_loads += usize::from(matches!(&inner.op, Op::Load(access) if is_local(access)));
         });
         // Each masked load also clears its register.
-        let is_wasteful = self.copies.len() == 1 && local_loads > 2;
-        self.workers == Workers::Threads && !is_wasteful && masked::is_light(self.function, stmt)
+        self.copies.len() > 1 || local_loads <= 2
     }
 
     /// For control flow that each warp takes as one. The copies are different subgroups.

@@ -93,8 +93,8 @@ fn times_reciprocal(function: &mut Function, dividend: Value, divisor: Value) ->
     let divisor = function.convert(divisor, Type::U64);
     let divisor = function.binary_int(Max, divisor, 1);
     let below = function.binary_int(Sub, divisor, 1);
-    let (zeros, one) = (function.unary(UnaryOp::Clz, below), function.int(1));
-    let [top, one] = [function.int(31 + 64), one].map(|of| function.convert(of, Type::U64));
+    let zeros = function.unary(UnaryOp::Clz, below);
+    let [top, one] = [31 + 64, 1].map(|number| function.constant(Const::int(Type::U64, number)));
     let shift = function.binary(Sub, top, zeros);
     let scale = function.binary(Shl, one, shift);
     let padded = function.binary(Add, scale, below);

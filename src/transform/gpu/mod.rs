@@ -78,7 +78,7 @@ fn variant(kernel: &mut Kernel, plan: &Plan, is_alternative: bool) -> Variant {
         let taken = u64::from(teams) * memory.bytes.next_multiple_of(16);
         tallies = tallies::gather_in_block(kernel, &mut body, teams * grid.items(), taken);
         kernel.assume_lanes(lanes);
-        let repeats = first.slots() > 1 || kernel.work.hottest.is_some() || !is_alternative;
+        let repeats = !is_alternative || kernel.work.hottest.is_some();
         narrow(kernel.function, kernel.facts, &mut body, Sharers::Threads { repeats });
     }
     kernel.facts.rewind(mark);
