@@ -13,7 +13,8 @@ pub fn trials() -> Vec<Trial> {
         trial(format!("stress::{name}"), test).with_ignored_flag(!is_there)
     };
     let has = |program| works(program, &["--version"]);
-    let mut trials = scratch_trials!("stress": with_gnu_openmp, after_unloading);
+    let mut trials =
+        scratch_trials!("stress": with_gnu_openmp, after_unloading, uneven_tasks_each_run_once);
     trials.extend([
         needing("with_llvm_openmp", with_llvm_openmp, Path::new(LLVM_OPENMP).exists()),
         needing("under_valgrind", under_valgrind, has("valgrind")),
@@ -46,6 +47,29 @@ fn after_unloading(scratch: &Scratch) {
     scratch.run("kcc work.k -o work.so").succeeds();
     scratch.run("cc unload.c -ldl -o unload").succeeds();
     scratch.run("env OMP_NUM_THREADS=3 ./unload").succeeds();
+}
+
+fn uneven_tasks_each_run_once(scratch: &Scratch) {
+    let source = "@workgroup(1) kernel count(out: i64[n], @const rounds: i64[n]) over (n) {
+        let i = @index(global);
+        for _ in 0..rounds[i] { out[i] = out[i] * 3 + 1; }
+        out[i] += 1;
+    }
+    @test pipeline all_lengths() {
+        for n in 1..3000 step 37 {
+            var out: i64[n];
+            var rounds: i64[n];
+            for i in 0..min(n, 9) { rounds[i] = 2; }
+            count(out, rounds);
+            for i in 0..n { @assert(out[i] == if i < 9 { 5 } else { 1 }); }
+        }
+    }";
+    scratch.write("k.k", source);
+    // The last has more threads than shares.
+    for threads in [1, 2, 7, 70] {
+        let mut kcc = scratch.command(&*KCC);
+        Done::of(kcc.args(["test", "k.k"]).env("OMP_NUM_THREADS", threads.to_string())).succeeds();
+    }
 }
 
 fn under_valgrind(scratch: &Scratch) {

@@ -9,6 +9,7 @@ mod call;
 mod code;
 mod cuda;
 mod processor;
+mod schedule;
 mod temporaries;
 mod threads;
 

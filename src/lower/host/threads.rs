@@ -1,19 +1,14 @@
 //! Spreads the tasks of a launch over the threads of the system's OpenMP runtime.
 
+use super::schedule::{Schedule, share_counters};
 use super::{Call, cache, processor};
 use crate::ir::Status;
-use crate::lower::builder::{Builder, Definition, IntTest, Ordering, Record, Val};
+use crate::lower::builder::{Builder, Definition, IntTest, Record, Val};
 use crate::lower::message::Format;
 use crate::target::Isa;
 
 /// A launch that should take less than this stays on the calling thread.
 const PARALLEL_NANOSECONDS: i64 = 3_000;
-/// A thread looks for the failure of another about this often, at least.
-const LONGEST_CHUNK_NANOSECONDS: i64 = 20_000_000;
-/// Taking a chunk from the shared counter should cost little beside running it.
-const SHORTEST_CHUNK_NANOSECONDS: i64 = 1_000;
-/// Of uneven tasks.
-const CHUNKS_PER_THREAD: i64 = 32;
 
 /// The fields of the record that the threads of a launch share.
 const CALL: usize = 0;
@@ -23,8 +18,8 @@ const TASKS: usize = 3;
 const TASK_COST: usize = 4;
 const EVEN: usize = 5;
 const HEAP_BYTES: usize = 6;
-/// Follows them: the first task that nobody has taken.
-const NEXT_TASK: usize = 7;
+/// Follows them: see [`Schedule::counters`].
+const COUNTERS: usize = 7;
 
 pub struct Launch<'c> {
     /// See [`crate::lower::cpu::define_tasks`].
@@ -44,13 +39,14 @@ pub fn launch<'c>(b: &Builder<'c>, isa: Isa, call: Call<'_, 'c>, launch: &Launch
     b.call_helper("kcc.launch", fields, None, |fields| {
         let (tasks, limit) = (fields[TASKS], b.i64(PARALLEL_NANOSECONDS));
         b.return_if(b.equals(tasks, 0), || ());
-        let record = b.record(&[&fields[..], &[b.i64(0)]].concat());
+        let record = b.record(&[&fields[..], &[b.null()]].concat());
         let cost = b.mul(b.unsigned_min(tasks, limit), b.unsigned_min(fields[TASK_COST], limit));
         let is_small = b.or(b.equals(tasks, 1), b.compare(IntTest::Below, cost, limit));
         b.branch(b.or(is_small, is_forked(b)), |alone| {
             if alone {
                 work(b, record, b.i64(0), b.i64(1));
             } else {
+                b.when(b.equals(fields[EVEN], 0), || record.set(COUNTERS, share_counters(b)));
                 let (default_threads, no_flags) = (b.i32(0), b.i32(0));
                 b.call_external(
                     "GOMP_parallel",
@@ -95,63 +91,17 @@ fn work<'c>(b: &Builder<'c>, launch: Record<'_, 'c>, thread: Val<'c>, threads: V
                 });
                 heap
             });
-            let Schedule { counter, chunk, end } = Schedule::of(b, launch, thread, threads);
-            let take = |_: &[Val<'c>]| {
-                let first = b
-                    .atomic_update("add", counter, chunk)
-                    .ordered(Ordering::Relaxed)
-                    .result(b.integer(64));
-                (
-                    b.and(b.compare(IntTest::Below, first, end), b.not(call.has_failed())),
-                    vec![first],
-                )
-            };
-            b.repeat(&[], take, |first| {
-                let last = b.unsigned_min(b.add(first[0], chunk), end);
-                b.call_pointer(
-                    launch.pointer(FUNCTION),
-                    &[call.address(), launch.pointer(CAPTURED), heap, first[0], last],
-                );
-                Vec::new()
+            let (tasks, task_cost) = (launch.int(TASKS), launch.int(TASK_COST));
+            let counters = launch.pointer(COUNTERS);
+            let schedule = Schedule { tasks, task_cost, counters, thread, threads };
+            schedule.for_each_chunk(b, call, |first, end| {
+                let arguments = [call.address(), launch.pointer(CAPTURED), heap, first, end];
+                b.call_pointer(launch.pointer(FUNCTION), &arguments);
             });
             cache::release(b, pool, heap);
             None
         },
     );
-}
-
-/// A thread takes `chunk` tasks at a time from `counter`, until that reaches `end`.
-struct Schedule<'c> {
-    counter: Val<'c>,
-    chunk: Val<'c>,
-    end: Val<'c>,
-}
-
-impl<'c> Schedule<'c> {
-    /// With even tasks, a thread counts through a share of its own. It gets the same share in the
-    /// next launch, and finds the data in its cache.
-    fn of(b: &Builder<'c>, launch: Record<'_, 'c>, thread: Val<'c>, threads: Val<'c>) -> Self {
-        let (tasks, one) = (launch.int(TASKS), b.i64(1));
-        let (share, spare) = (b.unsigned_div(tasks, threads), b.unsigned_rem(tasks, threads));
-        let start_of = |thread| b.add(b.mul(share, thread), b.unsigned_min(thread, spare));
-        let cost = b.unsigned_max(launch.int(TASK_COST), one);
-        let tasks_in = |nanoseconds| b.add(b.unsigned_div(b.i64(nanoseconds), cost), one);
-        let longest = tasks_in(LONGEST_CHUNK_NANOSECONDS);
-        let is_even = b.or(b.nonzero(launch.int(EVEN)), b.equals(threads, 1));
-        let chosen = b.branch(is_even, |is_even| {
-            if is_even {
-                return vec![
-                    b.record(&[start_of(thread)]).address,
-                    longest,
-                    start_of(b.add(thread, one)),
-                ];
-            }
-            let fraction = b.unsigned_div(share, b.i64(CHUNKS_PER_THREAD));
-            let chunk = b.unsigned_max(fraction, tasks_in(SHORTEST_CHUNK_NANOSECONDS));
-            vec![launch.field(NEXT_TASK), b.unsigned_min(chunk, longest), tasks]
-        });
-        Schedule { counter: chosen[0], chunk: chosen[1], end: chosen[2] }
-    }
 }
 
 /// Whether this process was forked after the code was loaded. There libgomp would wait for ever
