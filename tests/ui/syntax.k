@@ -24,3 +24,6 @@ kernel no_range(out: i64[1]) { } //~ E0101
 struct Pair { a: i64; b: i64 } //~ E0101
 
 fn uses_broken_items(p: Pair) -> i64 { return p.a; }
+
+fn stores_a_lambda() { let twice = |x| 2 * x; } //~ E0101
+fn types_a_lambda() { apply(|x: i64| x); } //~ E0101

@@ -123,6 +123,14 @@ impl<'a> Unexpected<'a> {
         } else if is_keyword && self.expects("name") && matches!(self.kind(1), Some(Eq | Colon)) {
             error(&format!("`{word}` is a keyword, so it cannot be a name"))
                 .label(span, "expected a name")
+        } else if matches!(word, "|" | "||") && self.kind(-1) == Some(Eq) {
+            error("a lambda cannot be stored")
+                .label(span, "expected an expression")
+                .help("write it as the argument of a call, or define a `fn`")
+        } else if found == Colon && self.expected == [",", "|"] {
+            error("a lambda's parameters have no written types")
+                .label(span, "expected `,` or `|`")
+                .help("they take their types from the `fn(...)` parameter that it is passed to")
         } else if self.kind(self.first()) == Some(OpenBrace) && found == Semicolon {
             error("each side of an `if` that gives a value is one expression")
                 .label(span, "expected `}`")
