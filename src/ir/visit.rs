@@ -118,6 +118,10 @@ impl Op {
         matches!(self, Op::For(_) | Op::While(_))
     }
 
+    pub fn is_global_atomic(&self, function: &Function) -> bool {
+        matches!(self, Op::Atomic { access, .. } if function[access.buffer].space.is_global())
+    }
+
     /// The items that must reach the statement together, if it involves others.
     pub fn meeting(&self) -> Option<Level> {
         match self {
@@ -125,6 +129,14 @@ impl Op {
             Op::Shuffle { .. } | Op::Ballot(_) | Op::SubgroupFirst(_) => Some(Level::Subgroup),
             _ => None,
         }
+    }
+}
+
+impl For {
+    /// Whether this is a loop over tiles, which items work on together.
+    pub fn takes_tiles(&self, function: &Function) -> bool {
+        function.as_int(self.step).is_some_and(|step| step > 1)
+            && self.body.any(&|op| op.meeting().is_some())
     }
 }
 

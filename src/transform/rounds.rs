@@ -14,6 +14,9 @@ const RUN: i64 = 4;
 /// The largest body to merge, and the size that a merged one over constants aims for.
 const MOST_CODE: usize = 64;
 const MERGED_CODE: usize = 512;
+/// Of merged strides, and of each of them.
+const LOADS_IN_FLIGHT: usize = 16;
+const MOST_LOADS: usize = 2;
 /// Rounds beyond this are left as they are, so that rounding an index up cannot wrap.
 const REACH: i64 = 1 << 62;
 
@@ -73,6 +76,38 @@ pub fn merge_rounds_of(
         }
     });
     changed
+}
+
+/// For a launch too small to hide its loads behind other threads. Returns whether anything changed.
+/// The result is to be simplified.
+pub fn merge_strides(function: &mut Function, body: &mut Block) -> bool {
+    let mut changed = false;
+    body.each_block(&mut |block| {
+        for stmt in &mut block.stmts {
+            if let Op::For(range) = &stmt.op
+                && let Some(length) = strides_in_flight(function, range)
+            {
+                let parts = Merger { function, range, interleaves: true, site: stmt.site }
+                    .with_masked_strides(length);
+                stmt.op = inlined(function, parts);
+                changed = true;
+            }
+        }
+    });
+    changed
+}
+
+/// How many rounds to take at once, if this loop strides through global memory and only reads.
+fn strides_in_flight(function: &Function, range: &For) -> Option<i64> {
+    let reads = |stmt: &&Stmt| matches!(&stmt.op, Op::Load(access) if function[access.buffer].space.is_global());
+    let loads = range.body.stmts.iter().filter(reads).count();
+    let pays = function.as_int(range.step).is_some_and(|step| (2..1 << 31).contains(&step))
+        && range.guard.is_none()
+        && (1..=MOST_LOADS).contains(&loads)
+        && range.body.written_buffers().is_empty()
+        && rounds_are_independent(function, range)
+        && size(function, &range.body, &[range.index]) <= MOST_CODE / 4;
+    pays.then(|| (LOADS_IN_FLIGHT / loads) as i64)
 }
 
 fn pays(function: &Function, range: &For) -> bool {
@@ -181,6 +216,27 @@ impl Merger<'_> {
             (function.and(is_far, happened), function.binary_int(BinaryOp::Add, index, 1));
         tail.lo = function.select(goes_on, next, tail.hi);
         self.append(&mut parts, tail);
+        parts
+    }
+
+    /// A thread waits for memory once in each round, so this takes `length` rounds at a time.
+    fn with_masked_strides(&mut self, length: i64) -> Block {
+        let (function, range) = (&mut *self.function, self.range);
+        let step = function.binary_int(BinaryOp::Mul, range.step, length);
+        let distance = function.binary(BinaryOp::Sub, range.hi, range.index);
+        // Unsigned, it cannot have wrapped.
+        let distance = function.convert(distance, Type::U64);
+        let round = |offset| {
+            let ahead = function.binary_int(BinaryOp::Mul, range.step, offset);
+            let needed = function.convert(ahead, Type::U64);
+            let is_inside = function.compare(CompareOp::Lt, needed, distance);
+            let happens = if offset == 0 { function.bool(true) } else { is_inside };
+            (function.binary(BinaryOp::Add, range.index, ahead), happens)
+        };
+        let rounds: Vec<_> = (0..length).map(round).collect();
+        let body = self.together(&rounds, range.params.clone());
+        let mut parts = Block::yielding(range.inits.clone());
+        self.append(&mut parts, For { step, body, ..range.clone() });
         parts
     }
 

@@ -79,11 +79,10 @@ impl Unroller<'_> {
         let cannot_wrap = [last.lo, last.hi]
             .iter()
             .all(|end| i64::try_from(end + step * rounds.min(MOST_ROUNDS) as i128).is_ok());
-        // Versioning gives the whole tiles of such a loop a fast round, but only while it is a loop.
-        let takes_tiles = step > 1 && range.body.any(&|op| matches!(op, Op::Shuffle { .. }));
         let most = if is_certain {
             MOST_ROUNDS
-        } else if takes_tiles {
+        } else if range.takes_tiles(self.function) {
+            // Versioning gives the whole tiles a fast round, but only while this is a loop.
             1
         } else {
             8

@@ -67,3 +67,36 @@ pipeline negative_steps() {
     count_down(out);
     expect(out, |i| (i + 2) / 3);
 }
+
+@workgroup(64)
+kernel strides(out: i64[64], @const x: i64[64], lo: i64, hi: i64) over groups(1) {
+    var sum = 0;
+    for j in lo + @index(local)..hi step 1000 { sum = 3 * sum + x[j & 63]; }
+    out[@index(local)] = sum;
+}
+
+fn sum_of_strides(first: i64, hi: i64) -> i64 {
+    var sum = 0;
+    for j in first..hi step 1000 { sum = 3 * sum + (j & 63); }
+    return sum;
+}
+
+@test
+pipeline strides_stop_at_their_end() {
+    var x: i64[64];
+    var out: i64[64];
+    tabulate(x, |i| i);
+    for length in 30..35000 step 2997 {
+        for place in 0..3 {
+            let lo = if place == 0 {
+                0
+            } else if place == 1 {
+                min_of::<i64>()
+            } else {
+                max_of::<i64>() - length - 40
+            };
+            strides(out, x, lo, lo + length);
+            expect(out, |i| sum_of_strides(lo + i, lo + length));
+        }
+    }
+}

@@ -182,8 +182,7 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
     /// A loop that waits for another group must notice if that group has failed.
     fn start_round(&mut self, blocks: &[&Block]) {
         let function = self.body.function;
-        let watches = |op: &Op| matches!(op, Op::Atomic { access, .. } if function[access.buffer].space.is_global());
-        if blocks.iter().any(|block| block.any(&watches)) {
+        if blocks.iter().any(|block| block.any(&|op| op.is_global_atomic(function))) {
             self.b.return_if(self.call.has_failed(), || ());
         }
     }

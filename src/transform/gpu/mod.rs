@@ -18,7 +18,7 @@ use super::lanes::tiles::promote_tiles;
 use super::mapping::Mapping;
 use super::narrow::{Sharers, narrow};
 use super::place::{Manner, place};
-use super::rounds::merge_rounds;
+use super::rounds::{merge_rounds, merge_strides};
 use super::simplify::simplify;
 use super::unroll::Unrolling;
 use super::version::Versions;
@@ -71,7 +71,7 @@ fn variant(kernel: &mut Kernel, plan: &Plan, is_alternative: bool) -> Variant {
         true => Versions::single(kernel.function, versions.general),
         false => versions,
     };
-    let mut body = in_threads(kernel, plan, versions).join(kernel.function);
+    let mut body = in_threads(kernel, plan, versions, is_alternative).join(kernel.function);
     let memory = memory::lay_out(kernel, &mut body, lanes);
     let (teams, mut tallies) = (blocks::teams_per_block(lanes, memory.bytes), Vec::new());
     if kernel.options.optimize {
@@ -111,12 +111,19 @@ fn gains_nothing(versions: &Versions) -> bool {
 }
 
 /// Tries each mapping on the fast version, and takes the general one through the best.
-fn in_threads(kernel: &mut Kernel, plan: &Plan, versions: Versions) -> Versions {
+fn in_threads(
+    kernel: &mut Kernel,
+    plan: &Plan,
+    versions: Versions,
+    is_alternative: bool,
+) -> Versions {
     let mut chosen = &plan.candidates[0];
     kernel.map_versions(versions, |kernel, mut body, is_fast| {
         let (slots, has_barriers) = (chosen.slots(), body.any(&|op| op.meeting().is_some()));
         if kernel.options.optimize && (is_fast || kernel.work.hottest.is_some()) {
-            if merge_rounds(kernel.function, &mut body, slots, is_fast) {
+            let has_strides =
+                is_fast && is_alternative && merge_strides(kernel.function, &mut body);
+            if merge_rounds(kernel.function, &mut body, slots, is_fast) || has_strides {
                 body = simplify(kernel.function, kernel.facts, body);
             }
             load_early(kernel.function, &mut body, (EARLY_CELLS / slots).min(16) as usize);
@@ -187,9 +194,9 @@ fn start_of_atomic_ending(function: &Function, body: &Block) -> usize {
     let end = body.stmts.len();
     let barrier = body.stmts.iter().rposition(|stmt| stmt.op == Op::Barrier(Level::Group));
     let ending = Block::of(body.stmts[barrier.map_or(end, |at| at + 1)..].to_vec());
-    let is_global_atomic = |op: &Op| matches!(op, Op::Atomic { access, .. } if function[access.buffer].space.is_global());
     let (needs, given) = (ending.captures(function), body.captures(function));
     let stands_alone = needs.values.is_subset(&given.values)
         && needs.buffers.iter().all(|&buffer| function[buffer].space != Space::Private);
-    if stands_alone && ending.any(&is_global_atomic) { end - ending.stmts.len() } else { end }
+    let has_atomics = ending.any(&|op| op.is_global_atomic(function));
+    if stands_alone && has_atomics { end - ending.stmts.len() } else { end }
 }

@@ -84,12 +84,6 @@ fn has_own_tiles(function: &Function, round: &Block) -> bool {
     declares_tile(function, round) && !round.any(&Op::is_loop)
 }
 
-/// Whether this is a loop over tiles, which the items of a subgroup work on together.
-fn strides_in_subgroups(function: &Function, op: &Op) -> bool {
-    matches!(op, Op::For(range) if function.as_int(range.step).is_some_and(|step| step > 1)
-        && range.body.any(&|op| op.meeting().is_some()))
-}
-
 struct Versioner<'a> {
     function: &'a mut Function,
     facts: &'a mut Facts,
@@ -169,8 +163,8 @@ impl Versioner<'_> {
             }
             block.stmts.extend(self.run(std::mem::take(&mut run)));
             let function = &*self.function;
-            if stmt.any(&|op| gathers_the_group(function, op) || strides_in_subgroups(function, op))
-            {
+            let takes_tiles = |op: &Op| matches!(op, Op::For(range) if range.takes_tiles(function));
+            if stmt.any(&|op| gathers_the_group(function, op) || takes_tiles(op)) {
                 let (mark, depth) = (self.facts.mark(), self.counters.len());
                 if let Op::For(range) = &stmt.op {
                     self.counters.push(range.index);
