@@ -8,6 +8,7 @@ use std.internal.scan_look_back;
 use std.internal.scan_slabs;
 use std.internal.scan_tiles;
 use std.internal.sort_chunks;
+use std.internal.sort_ranks;
 use std.internal.sort_sweeps;
 
 /// Sets `out[i]` to `element(i)`.
@@ -121,17 +122,25 @@ pipeline sort<K>(keys: K[n]) {
 pipeline sort_by_key<K, V>(keys: K[n], values: V[n]) {
     var spare: V[n];
     _sort(keys, |to, from| { spare[to] = values[from]; }, |to, from| { values[to] = spare[from]; });
-    if size_of::<K>() == 1 { copy(values, spare); }
 }
 
 pipeline _sort<K>(keys: K[n], there: fn(i64, i64), back: fn(i64, i64)) {
     var spare: K[n];
-    if _targets_gpu() {
+    let is_short = n <= few_keys();
+    if is_short {
+        sort_by_rank(spare, keys, there);
+    } else if _targets_gpu() {
         sort_in_sweeps(keys, spare, there, back);
     } else {
         sort_in_chunks(keys, spare, there, back);
     }
-    if size_of::<K>() == 1 { copy(keys, spare); }
+    if is_short || size_of::<K>() == 1 { _move_back(keys, spare, back); }
+}
+
+kernel _move_back<K>(keys: K[n], @const spare: K[n], moved: fn(i64, i64)) over (n) {
+    let i = @index(global);
+    keys[i] = spare[i];
+    moved(i, i);
 }
 
 const _GROUP = 256;
@@ -163,8 +172,19 @@ kernel _reduce_chunks<T>(
     let (start, end) = chunk(n, length);
     var own = identity;
     forall i in start..end { own = op(own, element(i)); }
-    let total = group_reduce(own, identity, op);
-    if @index(local) == 0 { consume(@index(group), total); }
+    // As `group_reduce` does it, but only one item needs the total: that takes one barrier.
+    for level in 0..5 { own = op(own, shuffle_xor(own, 1 << level)); }
+    @localmem parts: T[_GROUP / 32];
+    if @index(lane) == 0 { parts[@index(subgroup)] = own; }
+    @synchronize;
+    if @index(local) == 0 {
+        for level in 0..3 {
+            for s in 0.._GROUP / 32 step 2 << level {
+                parts[s] = op(parts[s], parts[s + (1 << level)]);
+            }
+        }
+        consume(@index(group), parts[0]);
+    }
 }
 
 pipeline _arg_best<T>(out: i64[1], @const x: T[n], worst: T, better: fn(T, T) -> bool) {
@@ -306,7 +326,8 @@ pipeline _compact_in_one_launch(out: i32[500], count: i64[1], @const x: i32[500]
 pipeline _an_exclusive_scan_starts_with_the_identity() {
     var x: i32[200];
     var before: i32[200];
-    fill(x, 3);
+    fill(before, 3);
+    copy(x, before);
     _scan_in_one_launch(before, x);
     for i in 0..200 { @assert(before[i] == 3 * i); }
 }
@@ -337,14 +358,17 @@ pipeline _compaction_goes_on_from_part_to_part() {
 
 @test
 pipeline _sorting_is_stable() {
-    var keys: i16[_TEST_LENGTH];
-    var places: i64[_TEST_LENGTH];
-    tabulate(keys, |i| i16(_scrambled(i) >> 22));
-    tabulate(places, |i| i);
-    sort_by_key(keys, places);
-    for i in 1.._TEST_LENGTH {
-        @assert(keys[i] == _scrambled(places[i]) >> 22);
-        @assert(keys[i - 1] < keys[i] || (keys[i - 1] == keys[i] && places[i - 1] < places[i]));
+    for way in 0..2 {
+        let (n, shift) = if way == 0 { (100, 27) } else { (_TEST_LENGTH, 22) };
+        var keys: i16[n];
+        var places: i64[n];
+        tabulate(keys, |i| i16(_scrambled(i) >> shift));
+        tabulate(places, |i| i);
+        sort_by_key(keys, places);
+        for i in 1..n {
+            @assert(keys[i] == _scrambled(places[i]) >> shift);
+            @assert(keys[i - 1] < keys[i] || (keys[i - 1] == keys[i] && places[i - 1] < places[i]));
+        }
     }
 }
 

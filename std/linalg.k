@@ -41,42 +41,56 @@ kernel csr_matvec<T, I>(
     out[row] = total;
 }
 
-// A group of `_SIDE` x `_SIDE` items makes a block of the product, each item `_ROWS` x `_COLS`
+// A group of `_SIDE` x `_SIDE` items makes a block of the product, each item up to `_ROWS` x `_COLS`
 // cells of it in registers, from slices of the factors that are `_DEPTH` deep.
 const _SIDE = 32;
 const _ROWS = 4;
 const _COLS = 2;
 const _DEPTH = 32;
-const _HEIGHT = _SIDE * _ROWS;
-const _WIDTH = _SIDE * _COLS;
 
 /// The product of two matrices: `out = a b`. Each cell is summed in order of `k`, as by a plain
 /// loop.
+pipeline matmul<T>(out: T[m, n], @const a: T[m, k], @const b: T[k, n]) {
+    let (small, large) = (_blocks(m, n, 1, 1), _blocks(m, n, _ROWS, _COLS));
+    let saves_a_quarter = 4 * small <= 3 * _ROWS * _COLS * large;
+    if saves_a_quarter || (_targets_gpu() && large < _BLOCKS_TO_FILL_A_GPU) {
+        _multiply::<T, 1, 1>(out, a, b);
+    } else {
+        _multiply::<T, _ROWS, _COLS>(out, a, b);
+    }
+}
+
+const _BLOCKS_TO_FILL_A_GPU = 64;
+
+fn _blocks(m: i64, n: i64, rows: i64, cols: i64) -> i64 {
+    return ceil_div(m, _SIDE * rows) * ceil_div(n, _SIDE * cols);
+}
+
 @workgroup(_SIDE, _SIDE)
-kernel matmul<T>(out: T[m, n], @const a: T[m, k], @const b: T[k, n])
-    over groups(ceil_div(m, _HEIGHT), ceil_div(n, _WIDTH))
+kernel _multiply<T, const ROWS, const COLS>(out: T[m, n], @const a: T[m, k], @const b: T[k, n])
+    over groups(ceil_div(m, _SIDE * ROWS), ceil_div(n, _SIDE * COLS))
 {
     let (group_y, group_x) = @index(group);
-    let (top, left) = (group_y * _HEIGHT, group_x * _WIDTH);
+    let (top, left) = (group_y * _SIDE * ROWS, group_x * _SIDE * COLS);
     let (y, x) = @index(local);
-    @localmem a_slice: T[_HEIGHT, _DEPTH];
-    @localmem b_slice: T[_DEPTH, _WIDTH];
-    @private sums: T[_ROWS, _COLS];
+    @localmem a_slice: T[_SIDE * ROWS, _DEPTH];
+    @localmem b_slice: T[_DEPTH, _SIDE * COLS];
+    @private sums: T[ROWS, COLS];
     for first in 0..k step _DEPTH {
         _load_block(a_slice, a, top, first);
         _load_block(b_slice, b, first, left);
         @synchronize;
         for d in 0.._DEPTH {
-            for i in 0.._ROWS {
-                for j in 0.._COLS {
+            for i in 0..ROWS {
+                for j in 0..COLS {
                     sums[i, j] += a_slice[y + _SIDE * i, d] * b_slice[d, x + _SIDE * j];
                 }
             }
         }
         @synchronize;
     }
-    for i in 0.._ROWS {
-        for j in 0.._COLS {
+    for i in 0..ROWS {
+        for j in 0..COLS {
             let (row, col) = (top + y + _SIDE * i, left + x + _SIDE * j);
             if row < m && col < n { out[row, col] = sums[i, j]; }
         }
@@ -106,20 +120,32 @@ kernel _pattern(out: i32[rows, cols]) over (rows, cols) {
 @test
 pipeline _matmul_agrees_with_matvec() {
     var a: i32[5, _DEPTH + 3];
-    var b: i32[_DEPTH + 3, _WIDTH + 1];
-    var columns: i32[_WIDTH + 1, _DEPTH + 3];
-    var product: i32[5, _WIDTH + 1];
-    var row: i32[_WIDTH + 1];
+    var b: i32[_DEPTH + 3, _SIDE + 1];
+    var columns: i32[_SIDE + 1, _DEPTH + 3];
+    var product: i32[5, _SIDE + 1];
+    var row: i32[_SIDE + 1];
     _pattern(a);
     _pattern(b);
     matmul(product, a, b);
     transpose(columns, b);
     matvec(row, columns, a[4]);
-    for j in 0.._WIDTH + 1 {
+    for j in 0.._SIDE + 1 {
         var want: i32 = 0;
         for k in 0.._DEPTH + 3 { want += a[4, k] * b[k, j]; }
         @assert(product[4, j] == want && row[j] == want);
     }
+}
+
+@test
+pipeline _large_and_small_blocks_agree() {
+    var a: i32[5, _DEPTH + 3];
+    var b: i32[_DEPTH + 3, _SIDE * _COLS + 1];
+    var products: i32[2, 5, _SIDE * _COLS + 1];
+    _pattern(a);
+    _pattern(b);
+    _multiply::<i32, 1, 1>(products[0], a, b);
+    _multiply::<i32, _ROWS, _COLS>(products[1], a, b);
+    for j in 0.._SIDE * _COLS + 1 { @assert(products[0, 4, j] == products[1, 4, j]); }
 }
 
 @test

@@ -1,27 +1,37 @@
-// What the two schedules of a radix sort share. A stable sort has one result, so each target may get
-// there in the way that suits it.
+// What the schedules of a sort share. A stable sort has one result, so each target may get there in
+// the way that suits it.
 //
-// Both take a byte at a time, the lowest first, and move the keys to `spare` and back in turn. They
-// call `there(to, from)` or `back(to, from)` for each key. A group has an item for each digit.
+// The two radix sorts take a byte at a time, the lowest first, and move the keys to `spare` and back
+// in turn. They call `there(to, from)` or `back(to, from)` for each key. A group has an item for each
+// digit.
 
 const DIGITS = 256;
 
-/// A byte of the unsigned number that sorts as `key` does.
-fn digit_of<K>(key: K, byte: i64) -> u8 {
+/// The number that sorts as `key` does. It has no more bytes than the key.
+fn order_of<K>(key: K) -> u64 {
     if K == f64 {
-        return _float_digit(key, bitcast::<i64>(key), byte);
+        return _float_order(key, bitcast::<i64>(key));
     } else if K == f32 {
-        return _float_digit(key, bitcast::<i32>(key), byte);
+        return _float_order(key, bitcast::<i32>(key));
     } else if K == f16 || K == bf16 {
-        return _float_digit(key, bitcast::<i16>(key), byte);
+        return _float_order(key, bitcast::<i16>(key));
     } else {
-        return u8((key ^ min_of::<K>()) >> 8 * byte);
+        return _unsigned(key ^ min_of::<K>());
     }
 }
 
-fn _float_digit<F, I>(key: F, bits: I, byte: i64) -> u8 {
-    let ordered = if key != key { I(-1) } else if bits < 0 { !bits } else { bits ^ min_of::<I>() };
-    return u8(ordered >> 8 * byte);
+fn digit_of<K>(key: K, byte: i64) -> u8 {
+    return u8(order_of(key) >> 8 * byte);
+}
+
+fn _float_order<F, I>(key: F, bits: I) -> u64 {
+    return _unsigned(
+        if key != key { I(-1) } else if bits < 0 { !bits } else { bits ^ min_of::<I>() }
+    );
+}
+
+fn _unsigned<I>(bits: I) -> u64 {
+    return u64(bits) & max_of::<u64>() >> 64 - 8 * size_of::<I>();
 }
 
 /// A key of which every digit is the greatest.

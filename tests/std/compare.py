@@ -20,7 +20,7 @@ Array = NDArray[Any]
 
 # Of all float results, which are the same on every target and with any number of threads. It
 # changes when the library combines values in another order.
-DIGEST = "87622975eb34fcd23119f3ba548d25e8352652bf38678220ef2187cfda7d111a"
+DIGEST = "3e020f9b4d754d93f93cdb8c9afedd13cd72aae5e7a1b9183bc7207d70364470"
 
 MOST_SHORT_CHUNKS = 4096 * 2048
 EDGES = 1, 4, 32, 128, 256, 1024, 4096, 8192, 17 * 4096
@@ -113,6 +113,11 @@ def matrices(rows: int, cols: int) -> None:
     close(got, (a * present) @ x, 1e-5)
 
 
+def large_product(rows: int, cols: int) -> None:
+    a, b = floats(rows, 33), floats(33, cols)
+    close(run(instances.matmul_f32, blank((rows, cols), np.float32), a, b), a @ b, 1e-5)
+
+
 def samples() -> None:
     image, at = rng.integers(0, 256, (5, 7), np.uint8), floats(500, 2) * 38 - 19
     modes: list[Any] = ["edge", "wrap", "symmetric", "constant"]
@@ -136,6 +141,8 @@ def main() -> None:
         check(n)
     for rows, cols in itertools.product(SIDES, SIDES):
         matrices(rows, cols)
+    for edge in -1, 0, 1:
+        large_product(1024 + edge, 512 + edge)
     samples()
     complexes()
     draws = run(instances.uniform_f64, blank(100_000, np.float64), 1 << 40)
