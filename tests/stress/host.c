@@ -2,7 +2,9 @@
 
 #define _GNU_SOURCE
 #include <assert.h>
+#include <dirent.h>
 #include <fenv.h>
+#include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +37,8 @@ static void *exercise(void *at) {
     assert(work_round_trip(x, LARGE, LARGE) == KCC_OK);
     assert(work_scale(y, x, 2, LARGE) == KCC_OK);
     for (int64_t i = 0; i < LARGE; i++) assert(y[i] == 2 * (float)i);
+    assert(work_count_on(y, x, LARGE) == KCC_OK);
+    for (int64_t i = 0; i < LARGE; i++) assert(y[i] == 2 * i + i % 4);
     assert(strstr(kcc_last_error(), index));
     assert(work_pick(y, 1, LARGE) == KCC_OUT_OF_BOUNDS);
     free(x);
@@ -58,7 +62,18 @@ static void in_threads(void *(*work)(void *), long count, size_t stack) {
     for (long i = 0; i < count; i++) pthread_join(threads[i], NULL);
 }
 
-static void plain(void) { use_much_memory(NULL); }
+static int living_threads(void) {
+    DIR *tasks = opendir("/proc/self/task");
+    int count = 0;
+    for (struct dirent *entry; (entry = readdir(tasks));) count += entry->d_name[0] != '.';
+    closedir(tasks);
+    return count;
+}
+
+static void plain(void) {
+    use_much_memory(NULL);
+    assert(living_threads() >= omp_get_max_threads());
+}
 
 static void many_threads(void) { in_threads(exercise, 64, 1 << 20); }
 
@@ -73,7 +88,7 @@ static void after_fork(void) {
     plain();
     pid_t child = fork();
     alarm(60);
-    plain();
+    use_much_memory(NULL);
     if (child == 0) _exit(0);
     int status;
     assert(waitpid(child, &status, 0) == child && status == 0);
@@ -136,20 +151,23 @@ static const struct {
     CIRCUMSTANCE(no_memory),       CIRCUMSTANCE(million_launches),
 };
 
-// Without an argument it tries each in a process of its own.
+// Without an argument it tries each in a process of its own. That starts afresh, since launches
+// use no threads after a bare `fork`.
 int main(int argc, char **argv) {
     int failures = 0;
     for (size_t i = 0; i < sizeof CIRCUMSTANCES / sizeof *CIRCUMSTANCES; i++) {
-        if (argc > 1 && strcmp(argv[1], CIRCUMSTANCES[i].name) != 0) continue;
-        int status;
-        if (fork() == 0) {
+        const char *name = CIRCUMSTANCES[i].name;
+        if (argc == 1) {
+            int status;
+            if (fork() == 0) return execl(argv[0], argv[0], name, NULL);
+            wait(&status);
+            if (status) printf("%s: FAILED\n", name);
+            fflush(stdout);
+            failures += status != 0;
+        } else if (strcmp(argv[1], name) == 0) {
             CIRCUMSTANCES[i].run();
-            exit(0);
+            printf("%s: ok\n", name);
         }
-        wait(&status);
-        printf("%s: %s\n", CIRCUMSTANCES[i].name, status ? "FAILED" : "ok");
-        fflush(stdout);
-        failures += status != 0;
     }
     return failures;
 }

@@ -8,6 +8,11 @@ kernel pick(out: f32[n], at: i64) over (n) {
     out[@index(global) + at] = 1.0;
 }
 
+/// Its items take unequal times, so threads help each other.
+kernel count_on(out: f32[n], @const x: f32[n]) over (n) {
+    for _ in 0..i64(x[@index(global)]) % 4 { out[@index(global)] += 1.0; }
+}
+
 kernel _reverse(out: f32[n], @const x: f32[n]) over (n) {
     out[@index(global)] = x[n - 1 - @index(global)];
 }

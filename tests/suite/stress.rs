@@ -76,13 +76,15 @@ fn under_valgrind(scratch: &Scratch) {
     build(scratch, "", "cc", "-fopenmp");
     let leaks = "--leak-check=full --show-leak-kinds=definite --errors-for-leak-kinds=definite";
     let valgrind = format!("valgrind -q --error-exitcode=9 {leaks}");
-    let done = scratch.run(&format!("env OMP_WAIT_POLICY=passive {valgrind} ./host small_stack"));
+    let done = scratch.run(&format!(
+        "env OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive {valgrind} ./host small_stack"
+    ));
     assert_eq!(done.succeeds().stdout, "small_stack: ok\n");
 }
 
 fn under_gdb(scratch: &Scratch) {
     build(scratch, "-g -O0", "cc", "-fopenmp");
-    scratch.write("script", "set follow-fork-mode child\nbreak work.k:4\nrun plain\n");
+    scratch.write("script", "break work.k:4\nrun plain\n");
     let said = scratch.run("gdb -batch -nx -x script host").succeeds().stdout;
     assert!(said.contains("out[@index(global)] = x[@index(global)] * by;"), "{said}");
 }
