@@ -169,6 +169,7 @@ kernel _reduce_chunks<T>(
     op: fn(T, T) -> T,
     consume: fn(i64, T),
 ) over groups(chunks) {
+    _require_pure(op, identity);
     let (start, end) = chunk(n, length);
     var own = identity;
     forall i in start..end { own = op(own, element(i)); }
@@ -178,7 +179,7 @@ kernel _reduce_chunks<T>(
     if @index(lane) == 0 { parts[@index(subgroup)] = own; }
     @synchronize;
     if @index(local) == 0 {
-        for level in 0..3 {
+        for level in 0..ctz(_GROUP / 32) {
             for s in 0.._GROUP / 32 step 2 << level {
                 parts[s] = op(parts[s], parts[s + (1 << level)]);
             }
@@ -375,10 +376,18 @@ pipeline _sorting_is_stable() {
 @test
 pipeline _floats_sort_with_nan_last() {
     var x: f32[6];
-    var keys: f16[6];
     (x[0], x[1], x[2], x[3], x[4], x[5]) = (0.0, -NAN, 2.0, -0.0, -INF, -1.0);
-    map(keys, x, |v| f16(v));
-    sort(keys);
-    @assert(keys[0] == -INF && keys[1] == -1.0 && keys[4] == 2.0 && keys[5] != keys[5]);
-    @assert(bitcast::<u16>(keys[2]) == 0x8000 && bitcast::<u16>(keys[3]) == 0);
+    for copies in 1..1000 step 700 {
+        var repeated: f32[6 * copies];
+        var keys: f16[6 * copies];
+        tabulate(repeated, |i| x[i % 6]);
+        map(keys, repeated, |v| f16(v));
+        sort(keys);
+        for i in 0..copies {
+            @assert(keys[i] == -INF && keys[copies + i] == -1.0 && keys[4 * copies + i] == 2.0);
+            @assert(bitcast::<u16>(keys[2 * copies + i]) == 0x8000);
+            @assert(bitcast::<u16>(keys[3 * copies + i]) == 0);
+            @assert(keys[5 * copies + i] != keys[5 * copies + i]);
+        }
+    }
 }

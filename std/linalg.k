@@ -54,9 +54,9 @@ pipeline matmul<T>(out: T[m, n], @const a: T[m, k], @const b: T[k, n]) {
     let (small, large) = (_blocks(m, n, 1, 1), _blocks(m, n, _ROWS, _COLS));
     let saves_a_quarter = 4 * small <= 3 * _ROWS * _COLS * large;
     if saves_a_quarter || (_targets_gpu() && large < _BLOCKS_TO_FILL_A_GPU) {
-        _multiply::<T, 1, 1>(out, a, b);
+        matmul_in_blocks::<T, 1, 1>(out, a, b);
     } else {
-        _multiply::<T, _ROWS, _COLS>(out, a, b);
+        matmul_in_blocks::<T, _ROWS, _COLS>(out, a, b);
     }
 }
 
@@ -66,10 +66,14 @@ fn _blocks(m: i64, n: i64, rows: i64, cols: i64) -> i64 {
     return ceil_div(m, _SIDE * rows) * ceil_div(n, _SIDE * cols);
 }
 
+/// `matmul` as one kernel, in which a group makes `32 * ROWS` x `32 * COLS` cells. 4 and 2 suit large
+/// matrices.
 @workgroup(_SIDE, _SIDE)
-kernel _multiply<T, const ROWS, const COLS>(out: T[m, n], @const a: T[m, k], @const b: T[k, n])
-    over groups(ceil_div(m, _SIDE * ROWS), ceil_div(n, _SIDE * COLS))
-{
+kernel matmul_in_blocks<T, const ROWS, const COLS>(
+    out: T[m, n],
+    @const a: T[m, k],
+    @const b: T[k, n]
+) over groups(ceil_div(m, _SIDE * ROWS), ceil_div(n, _SIDE * COLS)) {
     let (group_y, group_x) = @index(group);
     let (top, left) = (group_y * _SIDE * ROWS, group_x * _SIDE * COLS);
     let (y, x) = @index(local);
@@ -77,8 +81,9 @@ kernel _multiply<T, const ROWS, const COLS>(out: T[m, n], @const a: T[m, k], @co
     @localmem b_slice: T[_DEPTH, _SIDE * COLS];
     @private sums: T[ROWS, COLS];
     for first in 0..k step _DEPTH {
-        _load_block(a_slice, a, top, first);
-        _load_block(b_slice, b, first, left);
+        // The paddings multiply to -0, which alone leaves every sum as it is.
+        _load_block(a_slice, a, top, first, T(0));
+        _load_block(b_slice, b, first, left, T(-0.0));
         @synchronize;
         for d in 0.._DEPTH {
             for i in 0..ROWS {
@@ -97,8 +102,14 @@ kernel _multiply<T, const ROWS, const COLS>(out: T[m, n], @const a: T[m, k], @co
     }
 }
 
-/// Copies the part of `a` that starts at `top`, `left`, with zeros beyond its edges.
-fn _load_block<T>(block: T[height, width], @const a: T[rows, cols], top: i64, left: i64) {
+/// Copies the part of `a` that starts at `top`, `left`, with `padding` beyond its edges.
+fn _load_block<T>(
+    block: T[height, width],
+    @const a: T[rows, cols],
+    top: i64,
+    left: i64,
+    padding: T
+) {
     let (local_y, local_x) = @index(local);
     for i in 0..height / _SIDE {
         for j in 0..width / _SIDE {
@@ -106,7 +117,7 @@ fn _load_block<T>(block: T[height, width], @const a: T[rows, cols], top: i64, le
             block[y, x] = if top + y < rows && left + x < cols {
                 a[top + y, left + x]
             } else {
-                T(0)
+                padding
             };
         }
     }
@@ -143,9 +154,18 @@ pipeline _large_and_small_blocks_agree() {
     var products: i32[2, 5, _SIDE * _COLS + 1];
     _pattern(a);
     _pattern(b);
-    _multiply::<i32, 1, 1>(products[0], a, b);
-    _multiply::<i32, _ROWS, _COLS>(products[1], a, b);
+    matmul_in_blocks::<i32, 1, 1>(products[0], a, b);
+    matmul_in_blocks::<i32, _ROWS, _COLS>(products[1], a, b);
     for j in 0.._SIDE * _COLS + 1 { @assert(products[0, 4, j] == products[1, 4, j]); }
+}
+
+@test
+pipeline _padding_keeps_the_sign_of_zero() {
+    var a: f32[1, 1] = -1e-30;
+    var b: f32[1, 1] = 1e-30;
+    var product: f32[1, 1];
+    matmul(product, a, b);
+    @assert(bitcast::<u32>(product[0, 0]) == 0x80000000);
 }
 
 @test

@@ -45,12 +45,12 @@ fn normal_pair<T>(seed: u64, index: i64) -> (T, T) {
     return (radius * cos(angle), radius * sin(angle));
 }
 
-/// Sets `out[i]` to `uniform(seed, i)`.
+/// Sets `out[i]` to `uniform(seed, i)`. `T` is `f32` or `f64`.
 kernel fill_uniform<T>(out: T[n], seed: u64) over (n) {
     out[@index(global)] = uniform::<T>(seed, @index(global));
 }
 
-/// Sets `out[i]` to `normal(seed, i)`.
+/// Sets `out[i]` to `normal(seed, i)`. `T` is `f32` or `f64`.
 kernel fill_normal<T>(out: T[n], seed: u64) over (n) {
     out[@index(global)] = normal::<T>(seed, @index(global));
 }

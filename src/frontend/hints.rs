@@ -79,6 +79,15 @@ pub fn with_closest<'a>(
     }
 }
 
+fn look_up(table: &[(&[&str], &'static str)], name: &str) -> Option<&'static str> {
+    table.iter().find(|(names, _)| names.contains(&name)).map(|&(_, ours)| ours)
+}
+
+/// How to say what `name` says in another language.
+pub fn for_foreign_name(name: &str) -> Option<&'static str> {
+    look_up(FOREIGN, name)
+}
+
 /// Adds the best remedy for the unknown `name`.
 pub fn with_remedy<'a>(
     error: Diagnostic,
@@ -86,15 +95,12 @@ pub fn with_remedy<'a>(
     in_scope: impl IntoIterator<Item = &'a str>,
 ) -> Diagnostic {
     let text = name.text.as_str();
-    let find = |table: &[(&[&str], &'static str)]| {
-        table.iter().find(|(names, _)| names.contains(&text)).map(|&(_, ours)| ours)
-    };
     let declares = |file: &library::LibraryFile| file.item_names().any(|item| item == text);
     if text == "_" {
         error.note("`_` discards a value, and cannot be read")
-    } else if let Some(advice) = find(FOREIGN) {
+    } else if let Some(advice) = for_foreign_name(text) {
         error.help(advice)
-    } else if let Some(ours) = find(RENAMED) {
+    } else if let Some(ours) = look_up(RENAMED, text) {
         error.fix(format!("here it is called `{ours}`"), name.span, ours)
     } else if let Some(file) = library::modules().find(declares).filter(|_| !text.starts_with('_'))
     {

@@ -21,10 +21,6 @@ impl Copier {
         self.values.extend(old.iter().copied().zip(new.iter().copied()));
     }
 
-    pub fn replace_buffer(&mut self, old: Buffer, new: Buffer) {
-        self.buffers.insert(old, new);
-    }
-
     pub fn value(&mut self, function: &mut Function, value: Value) -> Value {
         if let Some(&new) = self.values.get(&value) {
             return new;

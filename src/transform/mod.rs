@@ -28,6 +28,7 @@ mod rounds;
 mod simplify;
 mod strided;
 mod tallies;
+mod target_kind;
 mod unroll;
 mod version;
 mod windows;
@@ -35,6 +36,7 @@ mod windows;
 use indexmap::IndexSet;
 
 use self::kernel::Kernel;
+use self::target_kind::keep_to_target;
 use crate::analysis::facts::Facts;
 use crate::analysis::layout::pack;
 use crate::diagnostic::Diagnostic;
@@ -45,7 +47,7 @@ use crate::target::{BackendOptions, Target};
 pub fn prepare(program: &mut Program, options: &BackendOptions) -> Vec<Diagnostic> {
     let mut remarks = Vec::new();
     for function in &mut program.functions {
-        keep_to_target(function, &options.target);
+        keep_to_target(function, matches!(options.target, Target::Cuda { .. }));
         if options.fuse {
             fusion::fuse(function, &options.target, &mut remarks);
         }
@@ -59,27 +61,6 @@ pub fn prepare(program: &mut Program, options: &BackendOptions) -> Vec<Diagnosti
     }
     // Each version of a kernel makes the same ones.
     IndexSet::<Diagnostic>::from_iter(remarks).into_iter().collect()
-}
-
-/// Resolves [`Leaf::OnGpu`], and drops the launches that are for the other kind of target.
-fn keep_to_target(function: &mut Function, target: &Target) {
-    let (mut body, mut copier) = (std::mem::take(&mut function.body), Copier::default());
-    let (question, on_gpu) = (function.leaf(Leaf::OnGpu), matches!(target, Target::Cuda { .. }));
-    body.each_block(&mut |block| {
-        for stmt in std::mem::take(&mut block.stmts) {
-            match stmt.op {
-                Op::If(If { condition, then, otherwise, .. })
-                    if condition == question && stmt.results.is_empty() =>
-                {
-                    block.stmts.extend(if on_gpu { then.stmts } else { otherwise.stmts })
-                }
-                _ => block.stmts.push(stmt),
-            }
-        }
-    });
-    copier.replace(question, function.bool(on_gpu));
-    copier.substitute(function, &mut body);
-    function.body = body;
 }
 
 /// Walks host code, so that each kernel knows what the checks and branches before it ensure.

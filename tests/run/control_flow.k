@@ -75,6 +75,29 @@ kernel strides(out: i64[64], @const x: i64[64], lo: i64, hi: i64) over groups(1)
     out[@index(local)] = sum;
 }
 
+@workgroup(64)
+kernel checked_strides(out: i64[64], @const x: i64[n], hi: i64) over groups(1) {
+    var sum = 0;
+    forall j in 0..hi { sum += x[j]; }
+    out[@index(local)] = sum;
+}
+
+@test
+pipeline strides_past_their_end_cannot_fail() {
+    var x: i64[200] = 1;
+    var out: i64[64];
+    checked_strides(out, x, 200);
+    expect(out, |i| if i < 8 { 4 } else { 3 });
+}
+
+//~ FAILS a_late_stride_fails OUT_OF_BOUNDS
+@test
+pipeline a_late_stride_fails() {
+    var x: i64[200];
+    var out: i64[64];
+    checked_strides(out, x, 201);
+}
+
 fn sum_of_strides(first: i64, hi: i64) -> i64 {
     var sum = 0;
     for j in first..hi step 1000 { sum = 3 * sum + (j & 63); }

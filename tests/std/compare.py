@@ -2,7 +2,8 @@
 
     kcc instances.k -o instances.so -o instances.py && python3 compare.py
 
-Pass `--cuda` if it was compiled for a GPU, and `--long` to try a length beyond 2^32 as well.
+Pass `--cuda` if it was compiled for a GPU, and `--long` to try a length beyond 2^32 as well,
+which takes 13 GB.
 """
 
 import hashlib
@@ -136,6 +137,12 @@ def complexes() -> None:
     close(got, np.stack([a / b, np.sqrt(a), np.exp(a), np.log(a)], axis=1), 1e-14)
 
 
+def long_arrays(n: int) -> None:
+    assert_array_equal(run(instances.thirds, blank(2, np.int64), n), [n // 3, n - 3])
+    want = [n - 1, (n - 2) // 251 + 1 + 7, n - 1, (n - 2) % 251, 250, 1]
+    assert_array_equal(run(instances.long_bytes, blank(6, np.int64), n), want)
+
+
 def main() -> None:
     for n, check in itertools.product(LENGTHS, (reductions, scans, sorts)):
         check(n)
@@ -147,9 +154,9 @@ def main() -> None:
     complexes()
     draws = run(instances.uniform_f64, blank(100_000, np.float64), 1 << 40)
     close(np.sort(draws), np.linspace(0, 1, draws.size), 0.01)
+    long_arrays(3000)
     if "--long" in sys.argv:
-        n = (1 << 32) + 5
-        assert_array_equal(run(instances.thirds, blank(2, np.int64), n), [n // 3, n - 3])
+        long_arrays((1 << 32) + 5)
     assert digest.hexdigest() == DIGEST, digest.hexdigest()
 
 

@@ -69,3 +69,20 @@ pipeline thirds(out: i64[2], n: i64) {
         if i == n - 1 { out[1] = through; }
     });
 }
+
+/// What each algorithm makes of `n` bytes that count up to 250 again and again, with 255 at the end.
+pipeline long_bytes(out: i64[6], n: i64) {
+    var x: u8[n];
+    var other: u8[n];
+    var counts: i64[256];
+    tabulate(x, |i| if i == n - 1 { 255 } else { u8(i % 251) });
+    arg_max(out[0..1], x);
+    histogram(counts, x, |v| v);
+    fill(other, 7);
+    out[1] = counts[0] + other[n - 1];
+    compact(other, out[2..3], x, |v| v < 255);
+    out[3] = other[n - 2];
+    copy(other, x);
+    sort(other);
+    (out[4], out[5]) = (other[n - 2], other[counts[0]]);
+}

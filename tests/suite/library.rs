@@ -32,7 +32,8 @@ fn agrees_with_numpy(scratch: &Scratch) {
     scratch.run("kcc instances.k --arch native -o instances.so -o instances.py").succeeds();
     for threads in ["1", "3"] {
         let mut python = scratch.command("python3");
-        Done::of(python.arg("compare.py").env("OMP_NUM_THREADS", threads)).succeeds();
+        python.arg("compare.py").args((setting("KCC_LONG", 0) == 1).then_some("--long"));
+        Done::of(python.env("OMP_NUM_THREADS", threads)).succeeds();
     }
 }
 

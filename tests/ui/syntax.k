@@ -27,3 +27,6 @@ fn uses_broken_items(p: Pair) -> i64 { return p.a; }
 
 fn stores_a_lambda() { let twice = |x| 2 * x; } //~ E0101
 fn types_a_lambda() { apply(|x: i64| x); } //~ E0101
+fn leaves_an_end_open(x: f32[n]) { apply(x[1..]); } //~ E0107
+fn asks_for_a_length(x: f32[n]) -> i64 { return x.len(); } //~ E0107
+fn holds_tuples(x: (i64, f32)[n]) { } //~ E0101

@@ -143,9 +143,7 @@ impl<'a> Elaborator<'a> {
         if takes == given {
             return Ok(());
         }
-        let title = format!("`{callee}` takes {}, not {given}", counted(takes, noun));
-        let error = Diagnostic::error(codes::ARGUMENT_COUNT, title)
-            .label(span, format!("{} given", counted(given, noun)));
+        let error = wrong_count(callee, noun, [takes, given], span);
         self.fail(match declaration {
             Some(declaration) => error.label(declaration, "declared here"),
             None => error,
@@ -185,4 +183,10 @@ impl<'a> Elaborator<'a> {
         self.at(span);
         Ok(self.ir().intern(Node::Bitcast(value), to))
     }
+}
+
+pub fn wrong_count(callee: &str, noun: &str, [takes, given]: [usize; 2], span: Span) -> Diagnostic {
+    let title = format!("`{callee}` takes {}, not {given}", counted(takes, noun));
+    Diagnostic::error(codes::ARGUMENT_COUNT, title)
+        .label(span, format!("{} given", counted(given, noun)))
 }

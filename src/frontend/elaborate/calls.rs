@@ -5,6 +5,7 @@ use ast::RoutineKind;
 use super::builtins::Builtin;
 use super::exits::Returns;
 
+use super::builtins::wrong_count;
 use super::limits::CALL_LIMIT;
 use super::prelude::*;
 use super::untyped::{Kind, Operation};
@@ -58,6 +59,18 @@ impl<'a> Elaborator<'a> {
                     span,
                     None,
                 )?;
+                if let (Ty::Struct(layout), [_]) = (ty, &args[..])
+                    && layout.name != name.text
+                    && ty.parts().len() > 1
+                {
+                    let title = format!("`{}` must be a number, but it is `{ty}`", name.text);
+                    return self.refuse(
+                        codes::TYPE_MISMATCH,
+                        title,
+                        span,
+                        "this converts a number",
+                    );
+                }
                 self.construct(ty, &args, span)
             }
             other => {
@@ -155,14 +168,13 @@ impl<'a> Elaborator<'a> {
     fn call_with(&mut self, callee: Callee<'a>, call: Call<'_, 'a>) -> Outcome<Val<'a>> {
         let (Callee { routine, definition }, Call { args, span, .. }) = (callee, call);
         let (name, module) = (&routine.name, definition.module);
-        let declaration = (!module.is_library()).then_some(name.span);
-        self.count_arguments(
-            &name.text,
-            "argument",
-            [routine.params.len(), args.len()],
-            span,
-            declaration,
-        )?;
+        let counts = [routine.params.len(), args.len()];
+        if module.is_library() && counts[0] != counts[1] {
+            let params = listed(routine.params.iter().map(|param| self.sources.text(param.span)));
+            let error = wrong_count(&name.text, "argument", counts, span);
+            return self.fail(error.note(format!("it is `{}({params})`", name.text)));
+        }
+        self.count_arguments(&name.text, "argument", counts, span, Some(name.span))?;
         if !module.library.is_some_and(|file| file.is_math()) || name.text.starts_with('_') {
             return self.inline(callee, call);
         }

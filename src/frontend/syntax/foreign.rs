@@ -4,6 +4,7 @@ use super::lexer::AT_WORDS;
 use super::lexer::TokenKind::{CloseBrace, Name, Number, OpenParen, Star};
 use super::unexpected::Unexpected;
 use crate::diagnostic::{Diagnostic, codes};
+use crate::frontend::hints;
 use crate::ir::Type;
 use crate::source::Span;
 
@@ -135,6 +136,10 @@ fn operator(at: &Unexpected) -> Option<Diagnostic> {
         ),
         ("..", "=", _) => habit("a range leaves out its end", pair(-1), "there is no `..=`")
             .help("write `lo..hi + 1`"),
+        ("..", "]", _) | ("[", "..", _) => {
+            habit("a slice states both of its ends", span, "an end is missing")
+                .help("write `x[lo..hi]`, as in `x[1..n]`")
+        }
         (_, ":", _) if at.expects("..") => respell("a range has two dots", span, ".."),
         (_, "=", _) if at.expects("==") && at.expects("{") => {
             respell("a condition compares, and does not assign", span, "==")
@@ -153,8 +158,9 @@ fn operator(at: &Unexpected) -> Option<Diagnostic> {
                 .help("take it apart: `let (a, b) = pair;`")
         }
         (method, "(", _) if at.word(-2) == "." => {
+            let as_call = || format!("call a function by its name alone: `{method}(x)`");
             habit("there are no methods", pair(-2), "a field cannot be called")
-                .help(format!("call a function by its name alone: `{method}(x)`"))
+                .help(hints::for_foreign_name(method).map_or_else(as_call, str::to_owned))
         }
         (_, ">", "(") if at.word(-2) == "<" => {
             respell("generic arguments follow `::`", at.span(-2), "::<")

@@ -127,6 +127,14 @@ impl<'a> Unexpected<'a> {
             error("a lambda cannot be stored")
                 .label(span, "expected an expression")
                 .help("write it as the argument of a call, or define a `fn`")
+        } else if found == OpenBracket
+            && self.kind(-1) == Some(CloseParen)
+            && (self.expects("=") || self.expects(","))
+            && !self.expects("+")
+        {
+            error("a type cannot be an array of tuples")
+                .label(span, "after a tuple's type")
+                .help("declare a `struct`, and make an array of that")
         } else if found == Colon && self.expected == [",", "|"] {
             error("a lambda's parameters have no written types")
                 .label(span, "expected `,` or `|`")

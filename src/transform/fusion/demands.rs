@@ -6,12 +6,15 @@ use super::report::Report;
 use super::{Policy, drop_unseen_temporary_fills, host};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::ir::*;
+use crate::transform::target_kind::keep_to_target;
 
-/// An error for each `@fuse` pipeline that cannot become one launch.
+/// An error for each `@fuse` pipeline that cannot become one launch on every target.
 pub fn check_demands(program: &Program) -> Vec<Diagnostic> {
     let mut errors = IndexMap::new();
-    for function in program.functions.iter().filter(|function| !function.fuse_demands.is_empty()) {
+    let demanding = program.functions.iter().filter(|function| !function.fuse_demands.is_empty());
+    for (function, on_gpu) in demanding.flat_map(|function| [(function, false), (function, true)]) {
         let (mut function, mut report) = (function.clone(), Report::default());
+        keep_to_target(&mut function, on_gpu);
         drop_unseen_temporary_fills(&mut function);
         super::run(&mut function, Policy::DEMAND, &mut report);
         for demand in &function.fuse_demands {
@@ -56,6 +59,11 @@ fn check(function: &Function, demand: &FuseDemand, report: &Report) -> Option<Di
                     "this launch does not fuse with the one before",
                 );
                 refusal.explain(function, error)
+            }
+            None if function.user_span(first) == function.user_span(second) => {
+                error(codes::FUSE_CONTROL_FLOW)
+                    .label(function.user_span(first), "this call chooses its launches as it runs")
+                    .help("constant sizes may settle the choice")
             }
             None => error(codes::FUSE_CONTROL_FLOW)
                 .label(function.user_span(first), "this launch")
