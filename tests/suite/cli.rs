@@ -20,6 +20,7 @@ pub fn trials() -> Vec<Trial> {
         check_reports_every_file,
         json_messages_are_an_object_a_line,
         one_unwritable_output_keeps_the_others,
+        a_read_only_folder_keeps_the_outputs,
         a_full_disk_keeps_the_outputs,
         a_failing_linker_keeps_the_outputs,
         an_input_is_never_an_output,
@@ -32,6 +33,7 @@ pub fn trials() -> Vec<Trial> {
         a_cuda_library_links_without_the_driver,
         explain_prints_a_page,
         an_interrupt_leaves_whole_outputs,
+        an_internal_error_exits_70,
         tabs_and_line_endings_change_no_place,
         users_text_stays_text,
         a_driver_that_fails_is_a_status,
@@ -125,6 +127,20 @@ fn one_unwritable_output_keeps_the_others(scratch: &Scratch) {
     }
     assert_eq!(scratch.text("k.h"), "precious");
     assert_eq!(entries(&scratch.path("")).len(), 3);
+}
+
+fn a_read_only_folder_keeps_the_outputs(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    scratch.write("locked/k.h", "precious");
+    let set_mode =
+        |mode| fs::set_permissions(scratch.path("locked"), PermissionsExt::from_mode(mode));
+    set_mode(0o555).unwrap();
+    let is_root = fs::create_dir(scratch.path("locked/trial")).is_ok();
+    let as_user = if is_root { "setpriv --bounding-set -dac_override --inh-caps -all" } else { "" };
+    let done = scratch.run(&format!("{as_user} {} k.k -o locked/k.h", *KCC));
+    set_mode(0o755).unwrap();
+    done.exits(1).says("cannot write `locked/k.h`: permission denied");
+    assert_eq!(scratch.text("locked/k.h"), "precious");
 }
 
 fn a_full_disk_keeps_the_outputs(scratch: &Scratch) {
@@ -258,6 +274,19 @@ fn an_interrupt_leaves_whole_outputs(scratch: &Scratch) {
         scratch.run(&format!("timeout -s INT {seconds} {} k.k -o k.o", *KCC));
         assert!([&whole[..], b"precious"].contains(&&scratch.read("k.o")[..]), "after {seconds} s");
     }
+    // This limit sends its signal in the middle of the write.
+    scratch.write("k.o", "precious");
+    let script = "ulimit -c 0; ulimit -f 1; exec \"$KCC\" k.k -o k.o";
+    assert_eq!(Done::of(scratch.command("sh").args(["-c", script])).status, None);
+    assert_eq!(scratch.text("k.o"), "precious");
+}
+
+fn an_internal_error_exits_70(scratch: &Scratch) {
+    scratch.write("k.k", SAXPY);
+    let script = format!("ulimit -v {}; exec \"$KCC\" k.k -o k.o", kcc::driver::STACK_BYTES >> 10);
+    let done = Done::of(scratch.command("sh").args(["-c", &script])).exits(70);
+    done.says("internal error while reserving").says("this is a bug in kcc");
+    assert_eq!(entries(&scratch.path("")).len(), 1);
 }
 
 fn tabs_and_line_endings_change_no_place(scratch: &Scratch) {

@@ -14,9 +14,10 @@ pub fn trials() -> Vec<Trial> {
             capped(scratch, &source, "k.k -o k.ptx").succeeds();
         })
     });
-    let refused = past_the_limits().into_iter().map(|(name, source)| {
+    let refused = past_the_limits().into_iter().map(|(name, code, source)| {
         trial(format!("limits::{name}_is_refused"), move |scratch| {
-            let done = capped(scratch, &source, "check k.k").exits(1).says("error[E");
+            let done =
+                capped(scratch, &source, "check k.k").exits(1).says(&format!("error[{code}]"));
             assert!(
                 done.stderr.starts_with("k.k:") && done.stderr.len() < 10_000,
                 "{}",
@@ -77,6 +78,17 @@ fn calls(depth: usize, body: &str) -> String {
     format!("{start}{}{}", numbered(depth, level), kernel(&format!("x = f{depth}(x);")))
 }
 
+fn barriers(count: usize) -> String {
+    let round =
+        |k| format!("tile[{0}, l] = x; @synchronize; x += tile[{0}, (l + {k}) % 64];\n", k % 2);
+    let start = "@localmem tile: i64[2, 64] = 0; let l = @index(local);";
+    format!("@workgroup(64) {}", kernel(&format!("{start}{}", numbered(count, round))))
+}
+
+fn launches(count: usize) -> String {
+    format!("{}pipeline p(y: i64[n]) {{ {} }}", kernel("x = x * x + i;"), "k(y); ".repeat(count))
+}
+
 fn within_the_limits() -> Vec<(&'static str, String)> {
     vec![
         ("deep_parentheses", parentheses(NESTING_LIMIT - 2)),
@@ -84,11 +96,14 @@ fn within_the_limits() -> Vec<(&'static str, String)> {
         ("a_long_expression", operators(CHAIN_LIMIT - 8)),
         ("a_long_else_if", else_ifs(300)),
         ("a_deep_call", calls(50, "F(x) ^ x")),
+        ("many_barriers", barriers(100)),
+        ("many_launches", launches(100)),
         ("a_long_kernel", kernel(&numbered(2000, |k| format!("x = x * x + {k};\n")))),
     ]
 }
 
-fn past_the_limits() -> Vec<(&'static str, String)> {
+/// Each has a name, the code of its error, and its source.
+fn past_the_limits() -> Vec<(&'static str, &'static str, String)> {
     let using = |items: &str| format!("{items}\n{}", kernel("x = C;"));
     let constants = numbered(100_000, |k| format!("const C{k} = C{} + 1;\n", k + 1));
     let doubled = numbered(60, |k| format!("const C{} = C{k} + C{k};\n", k + 1));
@@ -97,58 +112,75 @@ fn past_the_limits() -> Vec<(&'static str, String)> {
     let pipelines =
         numbered(60, |k| format!("pipeline p{}(y: i64[n]) {{ p{k}(y); p{k}(y); }}\n", k + 1));
     vec![
-        ("deeper_parentheses", parentheses(1_000_000)),
-        ("deeper_branches", branches(100_000)),
-        ("a_longer_expression", operators(1_000_000)),
-        ("a_longer_else_if", else_ifs(100_000)),
-        ("a_run_of_signs", kernel(&format!("x = {}x;", "- ".repeat(1_000_000)))),
-        ("a_deeper_call", calls(100_000, "F(x) ^ x")),
-        ("a_function_that_doubles", calls(60, "F(F(x))")),
+        ("deeper_parentheses", "E0109", parentheses(100_000)),
+        ("too_many_tokens", "E0408", parentheses(1_000_000)),
+        ("deeper_branches", "E0109", branches(100_000)),
+        ("a_longer_expression", "E0109", operators(1_000_000)),
+        ("a_longer_else_if", "E0109", else_ifs(100_000)),
+        ("a_run_of_signs", "E0109", kernel(&format!("x = {}x;", "- ".repeat(1_000_000)))),
+        ("a_deeper_call", "E0408", calls(100_000, "F(x) ^ x")),
+        ("a_function_that_doubles", "E0408", calls(60, "F(F(x))")),
         (
             "a_pipeline_that_doubles",
+            "E0408",
             format!("{}pipeline p0(y: i64[n]) {{ k(y); }}\n{pipelines}", kernel("")),
         ),
         (
             "a_struct_that_doubles",
+            "E0408",
             format!("struct S0 {{ a: u8 }}\n{structs}{}", kernel("var s: S60;")),
         ),
-        ("a_tuple_that_doubles", kernel(&format!("let t = 1; {}", "let t = (t, t); ".repeat(60)))),
+        (
+            "a_tuple_that_doubles",
+            "E0408",
+            kernel(&format!("let t = 1; {}", "let t = (t, t); ".repeat(60))),
+        ),
         (
             "an_endless_constant",
+            "E0408",
             using("fn f() -> i64 { while true { } return 1; }\nconst C = f();"),
         ),
-        ("a_constant_of_itself", using("const C = D; const D = C;")),
-        ("a_deep_constant", using(&format!("const C = C0;\n{constants}const C100000 = 0;"))),
+        ("a_constant_of_itself", "E0407", using("const C = D; const D = C;")),
+        (
+            "a_deep_constant",
+            "E0408",
+            using(&format!("const C = C0;\n{constants}const C100000 = 0;")),
+        ),
         (
             "an_endless_allocation",
+            "E0408",
             using("fn f() -> i64 { while true { var t: u8[1 << 24]; } }\nconst C = f();"),
         ),
         (
             "a_literal_that_doubles",
+            "E0408",
             using(&format!("const C0 = 1.5;\n{doubled}const C = i64(C60);")),
         ),
         (
             "many_overlapping_arguments",
+            "E0408",
             format!(
                 "kernel k({arrays}) over (1) {{}}\npipeline p(a: f32[n]) {{ k({}); }}",
                 "a, ".repeat(3000)
             ),
         ),
-        ("a_huge_constant", using("const C = 1 << (1 << 40);")),
-        ("a_huge_table", using("const T: i64[1 << 40] = |i| i;\nconst C = T[0];")),
-        ("a_huge_private_array", kernel("@private own: i64[1 << 40]; x = own[x];")),
+        ("a_huge_constant", "E0303", using("const C = 1 << (1 << 40);")),
+        ("a_huge_table", "E0408", using("const T: i64[1 << 40] = |i| i;\nconst C = T[0];")),
+        ("a_huge_private_array", "E0604", kernel("@private own: i64[1 << 40]; x = own[x];")),
         (
             "endless_instances",
+            "E0403",
             using("fn f<const N>() -> i64 { return f::<(N + 1)>(); }\nconst C = f::<0>();"),
         ),
     ]
 }
 
 fn modules_may_use_each_other(scratch: &Scratch) {
-    scratch.write("other.k", "use k; use other; const B = A + 1;");
     let source = format!("use other; const A = 1;\n{}", kernel("x = B;"));
-    let done = capped(scratch, &source, "check k.k");
-    assert!(done.status == Some(0) || done.exits(1).stderr.contains(".k:1:"));
+    scratch.write("other.k", "use k; const B = A + 1;");
+    capped(scratch, &source, "check k.k").succeeds();
+    scratch.write("other.k", "use other; const B = 2;");
+    capped(scratch, &source, "check k.k").exits(1).says("other.k:1:5: error[E0205]");
 }
 
 fn a_flood_of_errors_is_cut_short(scratch: &Scratch) {
