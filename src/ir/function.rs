@@ -81,6 +81,11 @@ impl Space {
     pub fn is_global(&self) -> bool {
         !matches!(self, Space::Local | Space::Private)
     }
+
+    /// Whether this is global, and not a table.
+    pub fn is_array(&self) -> bool {
+        matches!(self, Space::Param { .. } | Space::Temporary)
+    }
 }
 
 /// A place in the source, with the inlined calls that lead to it.

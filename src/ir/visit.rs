@@ -133,9 +133,9 @@ impl Op {
 }
 
 impl For {
-    /// Whether this is a loop over tiles, which items work on together.
+    /// Whether this is a loop over tiles, which a subgroup or more works on together.
     pub fn takes_tiles(&self, function: &Function) -> bool {
-        function.as_int(self.step).is_some_and(|step| step > 1)
+        function.as_int(self.step).is_some_and(|step| step >= SUBGROUP_SIZE.into())
             && self.body.any(&|op| op.meeting().is_some())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, Ty, Val};
 use super::scalar::Arithmetic;
-use crate::ir::{Captures, DataType, Function, Space, Type, Variant};
+use crate::ir::{Captures, DataType, Function, Type, Variant};
 
 /// A `bool` is passed as a byte, and a 16-bit float as a `float`.
 fn passed_as(ty: Type) -> Type {
@@ -53,8 +53,6 @@ pub fn spill<'c>(arithmetic: Arithmetic<'_, 'c>, ty: &DataType, leaves: &[Val<'c
 /// What the host must give to a variant.
 pub fn inputs(function: &Function, variant: &Variant) -> Captures {
     let mut captures = variant.body.captures(function);
-    captures
-        .buffers
-        .retain(|&buffer| matches!(function[buffer].space, Space::Param { .. } | Space::Temporary));
+    captures.buffers.retain(|&buffer| function[buffer].space.is_array());
     captures
 }

@@ -133,12 +133,14 @@ impl Narrower<'_> {
             return self.whole(access.index);
         }
         let is_small = self.function.cell_count(access.buffer).is_some_and(|cells| cells < 1 << 20);
-        if self.lockstep && (is_small || self.fits(access.index)) {
-            return self.low_bits(access.index);
-        }
-        let Some((varying, mut uniform)) = self.split(&Linear::of(self.function, access.index))
-        else {
-            return self.whole(access.index);
+        let is_short = self.lockstep && (is_small || self.fits(access.index));
+        let form = Linear::of(self.function, access.index);
+        // Gathers that differ only in the uniform part then take their lanes apart once.
+        let has_base = form.constant != 0 || form.atoms().any(|atom| !self.varies(atom));
+        let is_array = self.function[access.buffer].space.is_array();
+        let parts = if !is_short || (is_array && has_base) { self.split(&form) } else { None };
+        let Some((varying, mut uniform)) = parts else {
+            return if is_short { self.low_bits(access.index) } else { self.whole(access.index) };
         };
         // The constant comes last, where it can become part of an instruction.
         let offset = std::mem::take(&mut uniform.constant);

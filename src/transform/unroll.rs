@@ -106,6 +106,7 @@ impl Unroller<'_> {
             usize::MAX
         } else if stmt.any(&|op| matches!(op, Op::Barrier(Level::Group))) {
             if self.policy.across_barriers
+                && (rounds <= self.policy.plain_rounds || rounds_differ(function, stmt, &locals))
                 && !stmt.op.blocks().iter().any(|inner| has_long_loop(function, inner))
             {
                 1800
@@ -128,6 +129,21 @@ impl Unroller<'_> {
         }
         pays
     }
+}
+
+/// Whether the `locals` of a loop steer its rounds, or pick cells of tiles and tables. If
+/// not, a copy of a round is no simpler than the loop.
+fn rounds_differ(function: &Function, stmt: &Stmt, locals: &[Value]) -> bool {
+    let mut steering = Vec::new();
+    for block in stmt.op.blocks() {
+        block.walk(&mut |Stmt { op, .. }| match op.access() {
+            Some(access) if function[access.buffer].space.is_array() => {}
+            Some(access) => steering.extend([access.index, access.mask]),
+            None if matches!(op, Op::Check { .. }) => {}
+            None => steering.extend(op.operands()),
+        });
+    }
+    function.reachable(steering).iter().any(|value| locals.contains(value))
 }
 
 /// Whether the block has a counted loop over a constant or a run-time range, which unrolling the

@@ -179,7 +179,7 @@ impl<'a, 'c> Code<'a, 'c> {
 
     fn is_on_device(&self, buffer: Buffer) -> bool {
         let space = &self.body.function[buffer].space;
-        self.host.ptx.is_some() && matches!(space, Space::Param { .. } | Space::Temporary)
+        self.host.ptx.is_some() && space.is_array()
     }
 
     fn declare(&mut self, buffer: Buffer, fill: Option<Value>, site: Site) {

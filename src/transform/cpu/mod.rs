@@ -3,6 +3,7 @@
 mod coalesce;
 mod flight;
 mod guess;
+mod overread;
 mod passes;
 mod plan;
 mod prefetch;
@@ -109,10 +110,14 @@ fn variant(kernel: &mut Kernel, isa: Isa, tallies: &[Tally]) -> Variant {
     }
 }
 
-/// The counting of such a loop competes with its arithmetic, most of all on a shared core.
+/// The counting of such a loop competes with its arithmetic, most of all on a shared core. With many
+/// sums, the loads of several rounds from arrays would not fit in the registers.
 fn is_counted_sum(function: &Function, range: &For) -> bool {
+    let accesses = range.body.stmts.iter().filter_map(|stmt| stmt.op.access());
+    let in_arrays = accesses.filter(|of| function[of.buffer].space.is_array()).count();
     !range.params.is_empty()
         && [range.lo, range.hi].iter().all(|&end| function.as_int(end).is_some())
+        && (range.params.len() <= 4 || in_arrays <= 2)
 }
 
 /// Arrays that start a large power of two apart would compete for the same sets of the cache.
@@ -184,6 +189,7 @@ fn in_lanes(kernel: &mut Kernel, plan: &Plan, mut body: Block, is_fast: bool) ->
         guess::guess_consecutive(kernel.function, &mut body);
         if !plan.isa.has_mask_registers() {
             unmask::unmask_local_accesses(kernel.function, &mut body, lanes);
+            overread::read_whole_vectors(kernel.function, &mut body, lanes);
         }
         if is_fast {
             prefetch_next_group(kernel.function, &mut body, &mapping.group);

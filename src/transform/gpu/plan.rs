@@ -162,8 +162,7 @@ fn shares_loads(kernel: &Kernel) -> bool {
 /// The items whose narrowest global elements make one widest access.
 fn natural_run(kernel: &Kernel) -> u32 {
     let buffers = kernel.work.accesses.keys().map(|&buffer| &kernel.function[buffer]);
-    let global =
-        buffers.filter(|buffer| matches!(buffer.space, Space::Param { .. } | Space::Temporary));
+    let global = buffers.filter(|buffer| buffer.space.is_array());
     (RUN_BYTES / global.map(|buffer| buffer.element.align()).min().unwrap_or(4)) as u32
 }
 

@@ -14,6 +14,9 @@ use crate::transform::groups::gathers_the_group;
 /// What the test confines sizes to where a sum or a product of them could otherwise wrap.
 const TAME: i128 = 1 << 40;
 
+/// A constant that limits data is taken for a size from here on.
+const LEAST_SIZE: i128 = 1 << 14;
+
 /// How far past its size the index of a periodic array may get.
 const BORDER: i128 = 1024;
 
@@ -198,8 +201,8 @@ impl Wishes<'_, '_> {
     }
 
     /// The sign that `form` has for groups far from both ends of the range: what grows with the
-    /// group outweighs constants, and sizes outweigh that. Against other values it is 0.
-    fn expected_sign(&self, form: &Linear) -> Option<i128> {
+    /// group outweighs small constants, and sizes outweigh that. Against other values it is 0.
+    fn expected_sign(&mut self, form: &Linear) -> Option<i128> {
         let Versioner { function, sizes, extents, counters, origins, .. } = &*self.versioner;
         let (mut growth, mut against_size, mut against_other) = (0, false, false);
         // Beside a counter, a limit that depends on the group stands still.
@@ -237,8 +240,12 @@ impl Wishes<'_, '_> {
             let is_size = function.reachable([atom]).iter().any(|root| large.contains(root));
             (against_size, against_other) = (against_size || is_size, against_other || !is_size);
         }
+        let is_data = growing.atoms().any(has_origin);
+        // A size may be a constant, too.
+        let least_size = if is_data { LEAST_SIZE } else { self.middle(&growing).abs() + 1 };
+        against_size |= -growth * form.constant >= least_size;
         // Data that no size limits may as well be a small count.
-        let is_unknown = !against_size && growing.atoms().any(has_origin);
+        let is_unknown = !against_size && is_data;
         (growth != 0 && !is_unknown).then_some(if against_size {
             -growth
         } else if against_other {
@@ -246,6 +253,11 @@ impl Wishes<'_, '_> {
         } else {
             growth
         })
+    }
+
+    fn middle(&mut self, form: &Linear) -> i128 {
+        let range = self.versioner.facts.form_interval(self.versioner.function, form);
+        range.lo.midpoint(range.hi)
     }
 
     fn guard(&mut self, op: CompareOp, a: Value, b: Value) {
@@ -276,14 +288,18 @@ impl Wishes<'_, '_> {
     /// Wishes that `index % size` need not wrap, if it only does so near the edges.
     fn wraps_around(&mut self, index: Value, size: Value) -> bool {
         let (mut index, size) = (self.exact(index), self.exact(size));
-        let [(atom, 1)] = size.terms[..] else { return false };
-        if index.coefficient(atom) == 1 {
+        let has_size_added = match size.terms[..] {
+            [] => self.middle(&index) >= size.constant,
+            [(atom, 1)] if self.is_available(atom) => index.coefficient(atom) == 1,
+            _ => return false,
+        };
+        if has_size_added {
             index = index.minus(&size);
         }
         let room = size.minus(&index).offset(-1);
         let Versioner { function, facts, .. } = self.versioner;
         let is_near = facts.proves_nonnegative(function, &room.clone().offset(BORDER));
-        if !is_near || !self.is_available(atom) || self.expected_sign(&room) != Some(1) {
+        if !is_near || self.expected_sign(&room) != Some(1) {
             return false;
         }
         let [Some(above), Some(below)] = [index, room].map(|wish| self.worst_case(wish, 8)) else {
@@ -340,6 +356,12 @@ impl Wishes<'_, '_> {
                 return None;
             }
             match function.node(atom) {
+                // A constant range bounds it, but far above what it comes to.
+                Node::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor)
+                    if function.as_const(divisor).is_none() && range.hi > BORDER =>
+                {
+                    return None;
+                }
                 _ if range.within(small) => Linear::constant(pick(range)),
                 Node::Binary(BinaryOp::Mul, a, b) => {
                     let (moving, factor) =

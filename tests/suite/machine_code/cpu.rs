@@ -17,6 +17,8 @@ pub fn trials() -> Vec<Trial> {
         tall_groups_prefetch,
         a_loop_of_shuffles_has_a_fast_round,
         a_short_sum_takes_four_rounds_at_once,
+        a_long_constant_loop_of_like_rounds_stays_a_loop,
+        bytes_under_a_condition_are_read_whole,
     )
 }
 
@@ -171,4 +173,29 @@ fn a_short_sum_takes_four_rounds_at_once(scratch: &Scratch) {
     }";
     let code = transformed(scratch, source, AVX2);
     assert!(code.contains("For 0, 8, 1"), "{code}");
+}
+
+fn a_long_constant_loop_of_like_rounds_stays_a_loop(scratch: &Scratch) {
+    let source = "@workgroup(64) kernel k(a: i32[50, 64]) over groups(1) {
+        @localmem tile: i32[64];
+        let l = @index(local);
+        for row in 0..50 {
+            tile[l] = a[row, l];
+            @synchronize;
+            a[row, l] = tile[63 - l];
+            @synchronize;
+        }
+    }";
+    let code = transformed(scratch, source, AVX2);
+    assert!(code.contains("For 0, 50, 1"), "{code}");
+}
+
+fn bytes_under_a_condition_are_read_whole(scratch: &Scratch) {
+    let source = "kernel k(out: u8[n], @const x: u8[n], @const y: u8[n]) over (n) {
+        let i = @index(global);
+        out[i] = if x[i] > 0 { y[i] } else { 0 };
+    }";
+    let code = transformed(scratch, source, AVX2);
+    let is_whole = |line: &str| line.contains("Load u8 y#") && line.ends_with("true");
+    assert!(code.lines().any(is_whole), "{code}");
 }

@@ -17,6 +17,8 @@ pub fn trials() -> Vec<Trial> {
         a_group_that_waits_leaves_room_for_others,
         only_a_small_launch_takes_strides_together,
         a_loop_of_gathers_gets_registers,
+        the_library_scans_with_wide_accesses,
+        constant_sizes_keep_the_fast_path,
     )
 }
 
@@ -183,5 +185,31 @@ fn a_loop_of_gathers_gets_registers(scratch: &Scratch) {
         );
         let code = compiled(scratch, &source, GPU).0;
         assert_eq!(code.contains(".minnctapersm"), is_given, "{code}");
+    }
+}
+
+fn the_library_scans_with_wide_accesses(scratch: &Scratch) {
+    let source = "use std.algorithm; pipeline k(out: f32[1 << 20], @const x: f32[1 << 20]) {
+        inclusive_scan(out, x, 0.0, |a, b| a + b);
+    }";
+    let code = compiled(scratch, source, GPU).0;
+    assert!(code.contains("ld.global.nc.v4") && code.contains("st.global.v4"), "{code}");
+}
+
+fn constant_sizes_keep_the_fast_path(scratch: &Scratch) {
+    for body in [
+        "y[i, j] = x[i, j];",
+        "y[i, j] = x[max(i - 1, 0), j] + x[min(i + 1, 999), j];",
+        "y[i, j] = x[(i + 999) % 1000, j] + x[(i + 1) % 1000, j];",
+        "if i > 0 && i < 999 { y[i, j] = x[i - 1, j]; }",
+    ] {
+        let source = format!(
+            "kernel k(y: f32[1000, 1004], @const x: f32[1000, 1004]) over (1000, 1004) {{
+                let (i, j) = @index(global);
+                {body}
+            }}"
+        );
+        let code = compiled(scratch, &source, GPU).0;
+        assert!(code.contains("st.global.v4"), "{code}");
     }
 }

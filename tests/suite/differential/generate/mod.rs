@@ -47,10 +47,30 @@ pub struct Call {
 
 pub fn program(kind: Kind, seed: u64) -> Program {
     let mut writer = Writer { random: Rng::with_seed(seed), ..Writer::default() };
-    match kind {
+    let program = match kind {
         Kind::Kernel => writer.kernel(format!("kernel{seed}")),
         Kind::Pipeline => writer.pipeline(format!("pipeline{seed}")),
+    };
+    if writer.chance(20) { with_constant_sizes(program) } else { program }
+}
+
+/// Makes constants of the extents of the first call.
+fn with_constant_sizes(Program { name, source, calls }: Program) -> Program {
+    // The kernels of a pipeline are also launched on slices.
+    let (kernels, export) = source.split_at(source.find(&format!("pipeline {name}(")).unwrap_or(0));
+    let (mut source, mut export) = (kernels.to_owned(), export.to_owned());
+    let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
+    for (extent, size) in calls[0].sizes.iter().filter(|(extent, _)| extent != "k") {
+        let constant = format!("{name}_{extent}");
+        let rename = |piece: &str| match piece.trim_end_matches(is_separator) {
+            word if word == extent => piece.replacen(word, &constant, 1),
+            _ => piece.to_owned(),
+        };
+        let unlisted = export.replace(&format!("    {extent}: i64,\n"), "");
+        export = unlisted.split_inclusive(is_separator).map(rename).collect();
+        source += &format!("const {constant}: i64 = {size};\n");
     }
+    Program { name, source: source + &export, calls }
 }
 
 /// Whether all the items of a group agree.
