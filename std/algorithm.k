@@ -126,7 +126,8 @@ pipeline sort_by_key<K, V>(keys: K[n], values: V[n]) {
 
 pipeline _sort<K>(keys: K[n], there: fn(i64, i64), back: fn(i64, i64)) {
     var spare: K[n];
-    let is_short = n <= few_keys();
+    // Up to these lengths, ranks are faster than passes.
+    let is_short = n <= if _targets_gpu() { 4096 } else { 128 };
     if is_short {
         sort_by_rank(spare, keys, there);
     } else if _targets_gpu() {

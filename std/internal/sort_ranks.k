@@ -2,13 +2,8 @@
 
 use std.internal.sort_digits;
 
-/// Up to this length, that is the faster way.
-fn few_keys() -> i64 {
-    return if _targets_gpu() { 4096 } else { 128 };
-}
-
 /// Moves each key to the place that is given by the number of keys which come before it.
-@workgroup(32)
+@workgroup(128)
 kernel sort_by_rank<K>(out: K[n], @const keys: K[n], moved: fn(i64, i64)) over groups(n) {
     let from = @index(group);
     let own = order_of(keys[from]);

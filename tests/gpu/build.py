@@ -33,7 +33,8 @@ def main() -> None:
         # Without the attribute, a test is an export. `run.py` finds them by the comment.
         copy = cases / f"{source.parent.name}_{source.name}"
         # A copy of a library module sees neither the intrinsics nor the internal modules.
-        text = text.replace("_targets_gpu()", "true").replace("use std.internal.", "use internal.")
+        text = re.sub(r"_require_pure\(.*\);", "", text.replace("_targets_gpu()", "true"))
+        text = text.replace("use std.internal.", "use internal.")
         copy.write_text(text)
         folders = "-I", source.parent, "-I", ROOT / "std"
         for way, flag in {"O0": "-O0", "O2": "-O2", "large": "--large-launches"}.items():
