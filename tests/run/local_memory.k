@@ -134,3 +134,39 @@ pipeline a_kernel_without_edges_keeps_its_fill() {
     overwrite_some(x[2], out, x, 77);
     for l in 0..64 { @assert(out[64 + l] == if l % 3 == 0 { l } else { 77 }); }
 }
+
+// The test of alignment for `shade` differs between threads. `start` must stay uniform beside it.
+@workgroup(2, 32)
+kernel segments(
+    out: f32[h, w],
+    @const shade: u8[h, w],
+    @const starts: u8[ceil_div(h, 2)],
+    @const x: f32[h + 572],
+) over (h, w) {
+    let (row, column) = @index(global);
+    let (top, _) = @index(group);
+    let (y, _) = @index(local);
+    let (l, own) = (@index(local, linear), shade[row, column]);
+    let start = i64(starts[top]);
+    var sum = 1.0;
+    for j in 0..8 {
+        let at = start + l * 8 + j;
+        if at < h + 572 { sum = sum * 3.0 + x[at]; }
+    }
+    @localmem tile: f32[64] = 0.0;
+    tile[l] = sum;
+    @synchronize;
+    out[row, column] = f32(own) + tile[y] + sum;
+}
+
+@test
+pipeline a_uniform_load_beside_wide_ones() {
+    var out: f32[6, 66];
+    var shade: u8[6, 66] = 2;
+    var starts: u8[3] = 5;
+    var x: f32[6 + 572] = 1.0;
+    for rows in 5..7 {
+        segments(out[0..rows], shade[0..rows], starts, x[0..rows + 572]);
+    }
+    expect(flat(out), |_| 2.0 + 2.0 * 9841.0);
+}

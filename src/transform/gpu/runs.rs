@@ -22,7 +22,9 @@ pub fn join_runs(function: &mut Function, body: &mut Block, lanes: u32, also_glo
             steps.extend(function.as_int(range.step).map(|step| (range.index, step as i64)));
         }
     });
-    let mut joiner = Joiner { function, samples, steps, also_global, renamed: Copier::default() };
+    let uniformity = Uniformity::of(function, body);
+    let mut joiner =
+        Joiner { function, uniformity, samples, steps, also_global, renamed: Copier::default() };
     body.each_block(&mut |block| {
         for batch in batches(joiner.function, std::mem::take(&mut block.stmts)) {
             joiner.batch(batch, &mut block.stmts);
@@ -76,6 +78,7 @@ fn test_before_loops(function: &mut Function, body: &mut Block) {
 
 struct Joiner<'a> {
     function: &'a mut Function,
+    uniformity: Uniformity,
     samples: Samples,
     /// Of the counters of loops.
     steps: FxHashMap<Value, i64>,
@@ -103,7 +106,7 @@ struct Family {
 
 impl Joiner<'_> {
     fn batch(&mut self, batch: Vec<Stmt>, out: &mut Vec<Stmt>) {
-        if batch.len() == 1 {
+        if batch.len() <= 1 {
             return out.extend(batch);
         }
         let is_stores = matches!(batch[0].op, Op::Store(..));
@@ -118,6 +121,15 @@ impl Joiner<'_> {
         }
         let Wide { stmts, conditions, words } = wide;
         let is_aligned = self.function.all(conditions);
+        // What comes out of a test that differs between threads is no longer known to be uniform,
+        // and a branch on it could then hold no exchange between them.
+        let varies = |value: &Value| self.uniformity.varies(self.function, *value);
+        let is_uniform = |load: &Stmt| !load.results.iter().all(varies);
+        if varies(&is_aligned) && batch.iter().any(is_uniform) {
+            let (uniform, others): (Vec<_>, Vec<_>) = batch.into_iter().partition(is_uniform);
+            out.extend(uniform);
+            return self.batch(others, out);
+        }
         if self.function.is_true(is_aligned) {
             out.extend(stmts);
         } else {
