@@ -52,6 +52,14 @@ pub struct Draft<'b, 'c> {
     operation: OperationBuilder<'c>,
 }
 
+/// After a panic, blocks are left open. The inner ones use values of the outer ones, so they must be
+/// freed first.
+impl Drop for Builder<'_> {
+    fn drop(&mut self) {
+        while self.blocks.get_mut().pop().is_some() {}
+    }
+}
+
 impl<'c> Builder<'c> {
     pub fn new(context: &'c Context, data_space: AddressSpace) -> Builder<'c> {
         Builder {
