@@ -361,6 +361,17 @@ impl Function {
         self.stmt(Op::If(If { condition, then, otherwise, versioned: false }), &types)
     }
 
+    /// What `stmt` does, with the first of `accesses` if `condition` holds, and else the second.
+    pub fn either_access(&mut self, stmt: &Stmt, condition: Value, accesses: [Access; 2]) -> Op {
+        let [then, otherwise] = accesses.map(|access| {
+            let mut op = stmt.op.clone();
+            *op.access_mut().expect("the statement is an access") = access;
+            let copy = self.stmt(op, &self.types(&stmt.results));
+            Block { yields: copy.results.clone(), stmts: vec![copy] }
+        });
+        Op::If(If { condition, then, otherwise, versioned: false })
+    }
+
     /// A one-dimensional array of the compiler's own.
     pub fn add_array(&mut self, name: &str, space: Space, ty: Type, cells: u32) -> Buffer {
         let (shape, element) = (vec![self.int(cells.into())], DataType::Scalar(ty));

@@ -7,7 +7,7 @@ use crate::analysis::linear::Linear;
 use crate::analysis::size::size;
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
-use crate::transform::unroll::inlined;
+use crate::transform::unroll::rewrite_loops;
 
 /// The rounds whose accesses make a run.
 const RUN: i64 = 4;
@@ -23,32 +23,24 @@ const REACH: i64 = 1 << 62;
 /// A thread has `slots` items. Only loops over constants are merged, unless the code `may_grow` for
 /// the odd rounds of others. Returns whether anything changed. The result is to be simplified.
 pub fn merge_rounds(function: &mut Function, body: &mut Block, slots: u32, may_grow: bool) -> bool {
-    let (uniformity, mut changed) = (Uniformity::of(function, body), false);
-    body.each_block(&mut |block| {
-        for stmt in &mut block.stmts {
-            let Op::For(range) = &stmt.op else { continue };
-            let is_constant =
-                [range.lo, range.hi].iter().all(|&end| function.as_int(end).is_some());
-            let code = size(function, &range.body, &[range.index]);
-            if !(may_grow || is_constant) || !pays(function, range) {
-                continue;
-            }
-            let is_ragged = uniformity.control(function, &stmt.op).level != Level::Group;
-            let interleaves = rounds_are_independent(function, range);
-            let mut merger = Merger { function, range, interleaves, site: stmt.site };
-            let parts = if is_constant {
-                let fitting = (MERGED_CODE / (code * slots as usize)).clamp(RUN as usize, 16);
-                merger.with_single_rounds(1 << fitting.ilog2())
-            } else if is_ragged && interleaves {
-                merger.with_masked_rounds()
-            } else {
-                merger.with_single_rounds(RUN)
-            };
-            stmt.op = inlined(function, parts);
-            changed = true;
+    let uniformity = Uniformity::of(function, body);
+    rewrite_loops(function, body, |function, stmt, range| {
+        let is_constant = [range.lo, range.hi].iter().all(|&end| function.as_int(end).is_some());
+        if !(may_grow || is_constant) || !pays(function, range) {
+            return None;
         }
-    });
-    changed
+        let code = size(function, &range.body, &[range.index]);
+        let is_ragged = uniformity.control(function, &stmt.op).level != Level::Group;
+        let mut merger = Merger::new(function, range, stmt.site);
+        Some(if is_constant {
+            let fitting = (MERGED_CODE / (code * slots as usize)).clamp(RUN as usize, 16);
+            merger.with_single_rounds(1 << fitting.ilog2())
+        } else if is_ragged && merger.interleaves {
+            merger.with_masked_rounds()
+        } else {
+            merger.with_single_rounds(RUN)
+        })
+    })
 }
 
 /// Merges `length` rounds of the loops that are `chosen` and that all items take together. Returns
@@ -59,42 +51,22 @@ pub fn merge_rounds_of(
     length: i64,
     chosen: impl Fn(&Function, &For) -> bool,
 ) -> bool {
-    let (uniformity, mut changed) = (Uniformity::of(function, body), false);
-    body.each_block(&mut |block| {
-        for stmt in &mut block.stmts {
-            if let Op::For(range) = &stmt.op
-                && uniformity.control(function, &stmt.op).level == Level::Group
-                && pays(function, range)
-                && chosen(function, range)
-            {
-                let interleaves = rounds_are_independent(function, range);
-                let parts = Merger { function, range, interleaves, site: stmt.site }
-                    .with_single_rounds(length);
-                stmt.op = inlined(function, parts);
-                changed = true;
-            }
-        }
-    });
-    changed
+    let uniformity = Uniformity::of(function, body);
+    rewrite_loops(function, body, |function, stmt, range| {
+        let merges = uniformity.control(function, &stmt.op).level == Level::Group
+            && pays(function, range)
+            && chosen(function, range);
+        merges.then(|| Merger::new(function, range, stmt.site).with_single_rounds(length))
+    })
 }
 
 /// For a launch too small to hide its loads behind other threads. Returns whether anything changed.
 /// The result is to be simplified.
 pub fn merge_strides(function: &mut Function, body: &mut Block) -> bool {
-    let mut changed = false;
-    body.each_block(&mut |block| {
-        for stmt in &mut block.stmts {
-            if let Op::For(range) = &stmt.op
-                && let Some(length) = strides_in_flight(function, range)
-            {
-                let parts = Merger { function, range, interleaves: true, site: stmt.site }
-                    .with_masked_strides(length);
-                stmt.op = inlined(function, parts);
-                changed = true;
-            }
-        }
-    });
-    changed
+    rewrite_loops(function, body, |function, stmt, range| {
+        let length = strides_in_flight(function, range)?;
+        Some(Merger::new(function, range, stmt.site).with_masked_strides(length))
+    })
 }
 
 /// How many rounds to take at once, if this loop strides through global memory and only reads.
@@ -151,7 +123,11 @@ struct Merger<'a> {
 /// A round's index, and whether it happens.
 type Round = (Value, Value);
 
-impl Merger<'_> {
+impl<'a> Merger<'a> {
+    fn new(function: &'a mut Function, range: &'a For, site: Site) -> Self {
+        Merger { interleaves: rounds_are_independent(function, range), function, range, site }
+    }
+
     /// The whole runs of `length` rounds, counted from round 0.
     fn runs(&mut self, length: i64) -> [Value; 2] {
         use BinaryOp::*;

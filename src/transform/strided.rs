@@ -1,7 +1,7 @@
 //! Splits a loop in which the items stride through a common range, as in a `forall`, into the
 //! rounds that all of them take, which need no masks, and the rest.
 
-use super::unroll::inlined;
+use super::unroll::rewrite_loops;
 use crate::analysis::facts::Facts;
 use crate::analysis::interval::Interval;
 use crate::analysis::linear::Linear;
@@ -18,18 +18,11 @@ const LONGEST_STEP: i64 = 1 << 60;
 /// Returns whether anything changed. The result is to be simplified.
 pub fn split_strided_loops(function: &mut Function, facts: &mut Facts, body: &mut Block) -> bool {
     let uniformity = Uniformity::of(function, body);
-    let mut changed = false;
-    body.each_block(&mut |block| {
-        for stmt in &mut block.stmts {
-            let Op::For(range) = &stmt.op else { continue };
-            let Some(start) = common_start(function, facts, &uniformity, range) else { continue };
-            function.site = stmt.site;
-            let both = split(function, facts, range, start, stmt.site);
-            stmt.op = inlined(function, both);
-            changed = true;
-        }
-    });
-    changed
+    rewrite_loops(function, body, |function, stmt, range| {
+        let start = common_start(function, facts, &uniformity, range)?;
+        function.site = stmt.site;
+        Some(split(function, facts, range, start, stmt.site))
+    })
 }
 
 /// A uniform index, and how far after it the last item starts.

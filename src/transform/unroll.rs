@@ -166,6 +166,27 @@ pub fn inlined(function: &mut Function, block: Block) -> Op {
     function.when(always, block).op
 }
 
+/// Puts in the place of each counted loop what `rewrite` makes of it, if anything. Returns whether
+/// anything changed. The result is to be simplified.
+pub fn rewrite_loops(
+    function: &mut Function,
+    body: &mut Block,
+    mut rewrite: impl FnMut(&mut Function, &Stmt, &For) -> Option<Block>,
+) -> bool {
+    let mut changed = false;
+    body.each_block(&mut |block| {
+        for stmt in &mut block.stmts {
+            if let Op::For(range) = &stmt.op
+                && let Some(rewritten) = rewrite(function, stmt, range)
+            {
+                stmt.op = inlined(function, rewritten);
+                changed = true;
+            }
+        }
+    });
+    changed
+}
+
 /// How often the body runs, if constants alone decide that.
 fn constant_rounds(function: &mut Function, repeat: &While) -> Option<usize> {
     let mut current = repeat.inits.clone();

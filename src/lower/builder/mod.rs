@@ -216,3 +216,29 @@ impl<'c> Draft<'_, 'c> {
         blocks[0].append_operation(self.detached(&[]));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+    use super::*;
+
+    /// Blocks freed in the wrong order corrupt the heap, which the next rounds notice.
+    #[test]
+    fn a_panic_inside_a_region_unwinds_cleanly() {
+        let context = Context::new();
+        context.set_allow_unregistered_dialects(true);
+        for round in 0..100 {
+            let build = || {
+                let b = Builder::new(&context, AddressSpace::Generic);
+                let outer = b.op("some.value", &[]).result(b.integer(1));
+                b.region(&[], |_| {
+                    b.op("some.use", &[outer]).done();
+                    resume_unwind(Box::new(round))
+                });
+            };
+            let payload = catch_unwind(AssertUnwindSafe(build)).unwrap_err();
+            assert_eq!(payload.downcast_ref(), Some(&round));
+        }
+    }
+}

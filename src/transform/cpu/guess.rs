@@ -25,13 +25,7 @@ pub fn guess_consecutive(function: &mut Function, body: &mut Block) {
             let condition = function.intern(Node::AnyLane(differs), Type::Bool);
             let whole =
                 Access { consecutive: true, ..function.access(access.buffer, access.ty, first) };
-            let [then, otherwise] = [access, whole].map(|access| {
-                let mut op = stmt.op.clone();
-                op.access_mut().into_iter().for_each(|own| *own = access);
-                let copy = function.stmt(op, &function.types(&stmt.results));
-                Block { yields: copy.results.clone(), stmts: vec![copy] }
-            });
-            stmt.op = Op::If(If { condition, then, otherwise, versioned: false });
+            stmt.op = function.either_access(stmt, condition, [access, whole]);
         }
     });
 }

@@ -22,11 +22,7 @@ pub fn read_whole_vectors(function: &mut Function, body: &mut Block, lanes: u32)
             function.site = stmt.site;
             let condition = is_inside(function, &access, lanes);
             let whole = Access { mask: function.bool(true), ..access };
-            let [then, otherwise] = [whole, access].map(|access| {
-                let load = function.stmt(Op::Load(access), &[access.ty]);
-                Block { yields: load.results.clone(), stmts: vec![load] }
-            });
-            stmt.op = Op::If(If { condition, then, otherwise, versioned: false });
+            stmt.op = function.either_access(stmt, condition, [whole, access]);
         }
     });
 }
