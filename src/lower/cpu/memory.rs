@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Tasks;
 use crate::analysis::linear::base_and_offset;
-use crate::ir::{Access, AtomicOp, BinaryOp, Node, Op, STREAM_ALIGNMENT, Stmt, Type, Value};
+use crate::ir::{Access, AtomicOp, Node, Op, STREAM_ALIGNMENT, Stmt, Type, Value};
 use crate::lower::atomic::Atomic;
 use crate::lower::body::Lowering;
 use crate::lower::builder::{Draft, Val};
@@ -21,12 +21,7 @@ impl<'a, 'c> Tasks<'a, 'c> {
             return self.unless_all_on(access, mask, |this, whole| {
                 vec![match whole {
                     Some(address) => this.plain_access("llvm.load", access, &[address]).result(ty),
-                    None => (0..).zip(this.lane_addresses(access, mask)).fold(
-                        zeros,
-                        |loaded, (lane, address)| {
-                            b.insert(loaded, b.i32(lane), b.load(address, b.ty(result)))
-                        },
-                    ),
+                    None => this.load_by_lane(access),
                 }]
             })[0];
         }
@@ -60,11 +55,7 @@ impl<'a, 'c> Tasks<'a, 'c> {
                     Some(address) => this
                         .plain_access("llvm.store", access, &[b.splat(value, lanes), address])
                         .done(),
-                    None => {
-                        (0..).zip(this.lane_addresses(access, mask)).for_each(|(lane, address)| {
-                            b.store(address, b.extract(value, b.i32(lane)))
-                        })
-                    }
+                    None => this.store_by_lane(access, value),
                 }
                 Vec::new()
             });
@@ -168,20 +159,6 @@ impl<'a, 'c> Tasks<'a, 'c> {
             .done();
     }
 
-    /// Whether no instruction makes the access. LLVM would then branch for each lane.
-    fn goes_by_lane(&self, access: &Access, index: Val<'c>, mask: Val<'c>) -> bool {
-        let (lacks_masks, is_short) = (self.body.wide_masks.is_some(), access.ty.bytes() < 4);
-        match access.consecutive {
-            true => {
-                lacks_masks
-                    && is_short
-                    && self.b.lanes(mask) > 1
-                    && !self.body.is_constant(access.mask)
-            }
-            false => self.b.lanes(index) > 1 && (lacks_masks || is_short),
-        }
-    }
-
     /// Gives `make` the address of a consecutive access where all lanes are on, and else none.
     fn unless_all_on(
         &mut self,
@@ -197,38 +174,6 @@ impl<'a, 'c> Tasks<'a, 'c> {
         b.branch(b.any_lane(b.not(mask)), |is_partial| {
             self.scoped(|this| make(this, Some(address).filter(|_| !is_partial)))
         })
-    }
-
-    /// A lane that is off gets a cell on the stack.
-    fn lane_addresses(&mut self, access: &Access, mask: Val<'c>) -> Vec<Val<'c>> {
-        let (b, function, cell) = (self.b, self.body.function, self.b.ty(access.ty));
-        // What the lanes have in common is added once, and the rest stays narrow until it is used.
-        let (mut base, mut own) = (self.body.base(access.buffer), access.index);
-        while !access.consecutive && function.ty(own) == Type::I64 {
-            own = match function.node(own) {
-                Node::Convert(narrow) if function.ty(narrow).is_integer() => narrow,
-                Node::Binary(BinaryOp::Add, x, y)
-                    if let Some((common, rest)) =
-                        [(x, y), (y, x)].into_iter().find(|of| b.lanes(self.value(of.0)) == 1) =>
-                {
-                    base = b.offset(base, cell, self.value(common));
-                    rest
-                }
-                _ => break,
-            };
-        }
-        let (indices, is_signed) = (self.value(own), function.ty(own).is_signed());
-        let spare = (!function.is_true(access.mask))
-            .then(|| (self.spare_cell, b.mask_bits(b.splat(mask, self.lanes))));
-        let address = |lane: u32| {
-            let index = b.resize(b.extract(indices, b.i32(lane as i32)), 64, is_signed);
-            let index = if access.consecutive { b.add(index, b.size(lane)) } else { index };
-            let address = b.offset(base, cell, index);
-            spare.map_or(address, |(spare, on)| {
-                b.select(b.nonzero(b.and(on, b.int_like(on, 1 << lane))), address, spare)
-            })
-        };
-        (0..self.lanes).map(address).collect()
     }
 
     /// Gathers and scatters take signed indices, and are twice as wide with 32-bit ones.

@@ -1,5 +1,6 @@
 //! A dispatch's variant for a CPU, as a function that runs a range of tasks on vectors.
 
+mod by_lane;
 mod memory;
 
 use rustc_hash::FxHashMap;
@@ -74,7 +75,6 @@ pub fn define_tasks<'a, 'c>(
                 lanes: variant.lanes,
                 call: Call::at(b, params[0]),
                 range: [params[3], params[4]],
-                spare_cell: b.record(&[b.i64(0)]).address,
                 scopes: aliasing::scopes(b, function, variant, captures.buffers.iter().copied()),
             };
             tasks.block(&variant.body, &[]);
@@ -91,8 +91,6 @@ struct Tasks<'a, 'c> {
     lanes: u32,
     call: Call<'a, 'c>,
     range: [Val<'c>; 2],
-    /// For the accesses of lanes that are off.
-    spare_cell: Val<'c>,
     scopes: FxHashMap<Buffer, Aliasing<'c>>,
 }
 
