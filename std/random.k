@@ -24,13 +24,13 @@ fn random_bits(seed: u64, index: i64) -> (u64, u64) {
     return (u64(b) << 32 | u64(a), u64(d) << 32 | u64(c));
 }
 
-/// A number in [0, 1), as in `uniform::<f32>(seed, i)`. `T` is `f32` or `f64`.
+/// A number in [0, 1), as in `uniform::<f32>(seed, i)`. `T` is a float type.
 fn uniform<T>(seed: u64, index: i64) -> T {
     let (bits, _) = random_bits(seed, index);
     return _unit::<T>(bits);
 }
 
-/// A number from the standard normal distribution. `T` is `f32` or `f64`.
+/// A number from the standard normal distribution. `T` is a float type.
 fn normal<T>(seed: u64, index: i64) -> T {
     let (first, _) = normal_pair::<T>(seed, index);
     return first;
@@ -38,19 +38,27 @@ fn normal<T>(seed: u64, index: i64) -> T {
 
 /// Two independent standard normal numbers, for little more than the cost of one.
 fn normal_pair<T>(seed: u64, index: i64) -> (T, T) {
-    // The Box-Muller transform.
+    if T == f16 || T == bf16 {
+        let (first, second) = _box_muller::<f32>(seed, index);
+        return (T(first), T(second));
+    } else {
+        return _box_muller::<T>(seed, index);
+    }
+}
+
+fn _box_muller<T>(seed: u64, index: i64) -> (T, T) {
     let (radial, angular) = random_bits(seed, index);
     let radius = sqrt(-2.0 * log(1.0 - _unit::<T>(radial)));
     let angle = 2.0 * PI * _unit::<T>(angular);
     return (radius * cos(angle), radius * sin(angle));
 }
 
-/// Sets `out[i]` to `uniform(seed, i)`. `T` is `f32` or `f64`.
+/// Sets `out[i]` to `uniform(seed, i)`. `T` is a float type.
 kernel fill_uniform<T>(out: T[n], seed: u64) over (n) {
     out[@index(global)] = uniform::<T>(seed, @index(global));
 }
 
-/// Sets `out[i]` to `normal(seed, i)`. `T` is `f32` or `f64`.
+/// Sets `out[i]` to `normal(seed, i)`. `T` is a float type.
 kernel fill_normal<T>(out: T[n], seed: u64) over (n) {
     out[@index(global)] = normal::<T>(seed, @index(global));
 }
@@ -59,6 +67,10 @@ kernel fill_normal<T>(out: T[n], seed: u64) over (n) {
 fn _unit<T>(bits: u64) -> T {
     if T == f64 {
         return f64(i64(bits >> 11)) * 0x1.0p-53;
+    } else if T == f16 {
+        return T(f32(i32(bits >> 53)) * 0x1.0p-11);
+    } else if T == bf16 {
+        return T(f32(i32(bits >> 56)) * 0x1.0p-8);
     } else {
         return f32(i32(bits >> 40)) * 0x1.0p-24;
     }
@@ -100,4 +112,25 @@ pipeline _distributions_have_their_moments() {
     fill_normal(doubles, 2);
     @assert(_has_moments(singles, 0.5, 1.0 / 3.0, 0.02));
     @assert(_has_moments(doubles, 0.0, 1.0, 0.1));
+}
+
+@test
+pipeline _short_floats_follow_the_long_ones() {
+    for i in 0..500 {
+        let long = uniform::<f32>(3, i);
+        @assert(f32(uniform::<f16>(3, i)) == floor(long * 2048.0) / 2048.0);
+        @assert(f32(uniform::<bf16>(3, i)) == floor(long * 256.0) / 256.0);
+        @assert(normal::<f16>(3, i) == f16(normal::<f32>(3, i)));
+    }
+}
+
+@test
+pipeline _a_normal_pair_is_uncorrelated() {
+    var seconds: f32[2000];
+    var products: f32[2000];
+    for i in 0..2000 {
+        let (first, second) = normal_pair::<f32>(4, i);
+        (seconds[i], products[i]) = (second, first * second);
+    }
+    @assert(_has_moments(seconds, 0.0, 1.0, 0.1) && _has_moments(products, 0.0, 1.0, 0.2));
 }

@@ -59,11 +59,15 @@ fn _inside(i: i64, size: i64, border: i64) -> i64 {
 /// The whole part, which leaves room to add 1, and the fraction.
 fn _split<F>(position: F) -> (i64, F) {
     let whole = floor(position);
-    return (min(i64(whole), max_of::<i64>() - 1), position - whole);
+    return (
+        min(i64(whole), max_of::<i64>() - 1),
+        if is_inf(position) { 0.0 } else { position - whole }
+    );
 }
 
+/// A cell without weight has no effect, even if it is infinite.
 fn _mix<F>(a: F, b: F, share: F) -> F {
-    return a + share * (b - a);
+    return if share == 0.0 { a } else if is_inf(a) { a + b * share } else { a + share * (b - a) };
 }
 
 const _IMAGE: u8[2, 3] = [[1, 2, 3], [4, 5, 6]];
@@ -87,4 +91,13 @@ pipeline _positions_between_cells() {
     @assert(nearest(_IMAGE, -0.6, 0.0, WRAP) == 4);
     @assert(bilinear(_IMAGE, 0.5, 0.25, CLAMP) == 2.75);
     @assert(bilinear(_IMAGE, 1.5, 2.5, ZERO) == 1.5);
+}
+
+const _DEPTHS: f32[1, 4] = [[1.0, 2.0, INF, 4.0]];
+
+@test
+pipeline _infinities_spread_only_where_they_weigh() {
+    @assert(bilinear(_DEPTHS, 0.0, 1.0, CLAMP) == 2.0);
+    for half in 3..6 { @assert(bilinear(_DEPTHS, 0.25, 0.5 * f32(half), CLAMP) == INF); }
+    @assert(bilinear(_DEPTHS, -INF, INF, CLAMP) == 4.0);
 }

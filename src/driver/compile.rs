@@ -3,9 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
-
-use super::prefix::{check_symbols, is_c_name};
+use super::prefix::check_symbols;
 use super::{Error, OutputFile, Unit, cannot_write, stage};
 use crate::diagnostic::{Diagnostic, codes};
 use crate::emit::backend::{self, Artifacts, Request, Wanted};
@@ -177,7 +175,7 @@ impl<'a> Prepared<'a> {
         // The source's stem too, for a module that another command writes.
         let modules = paths_of(all, OutputKind::Python).chain([self.unit.inputs[0].as_path()]);
         let stems = modules.filter_map(Path::file_stem).filter_map(OsStr::to_str);
-        let shim = python::import_shim(stems.filter(|it| is_c_name(it)).collect::<IndexSet<_>>());
+        let shim = python::import_shim(stems);
         link::shared_library(object, &shim, self.interface.target).map_err(|cause| {
             let title = format!("cannot link `{}`: {cause}", path.display());
             Diagnostic::error(codes::LINK_FAILED, title).into()

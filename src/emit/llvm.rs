@@ -6,13 +6,14 @@ use std::rc::Rc;
 use std::sync::Once;
 
 use inkwell::OptimizationLevel;
+use inkwell::attributes::{Attribute, AttributeLoc};
 use inkwell::llvm_sys::prelude::{LLVMContextRef, LLVMModuleRef};
 use inkwell::module::{Linkage, Module};
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{
     CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
 };
-use inkwell::values::{AnyValue, AnyValueEnum, BasicValue};
+use inkwell::values::{AnyValue, AnyValueEnum, BasicValue, InstructionOpcode, InstructionValue};
 use melior::dialect::DialectRegistry;
 use melior::ir::BlockLike;
 use melior::ir::operation::OperationLike;
@@ -28,6 +29,9 @@ use crate::target::{BackendOptions, Isa};
 const OPTIMIZATIONS: &str = "function(lower-expect,simplifycfg,sroa,early-cse<memssa>,\
     instcombine<no-verify-fixpoint>,loop-mssa(loop-rotate,licm<allowspeculation>),simplifycfg,\
     early-cse<memssa>,instsimplify,infer-alignment,adce)";
+
+/// In instructions, where an address counts as ten. An unrolled matrix product has under half as many.
+const HUGE_KERNEL: u64 = 20_000;
 
 const TO_LLVM: &str = "convert-scf-to-cf{allow-pattern-rollback=false},\
     convert-to-llvm{allow-pattern-rollback=false}";
@@ -89,6 +93,7 @@ impl<'a> Toolchain<'a> {
     ) -> Result<Optimized<'_>, InternalError> {
         self.convert_to_llvm_dialect(&mut module, machine)?;
         let module = self.translate(&module, machine)?;
+        let is_gpu = matches!(machine, Machine::Gpu { .. });
         let machine = target_machine(machine, self.options.optimize)?;
         module.set_triple(&machine.get_triple());
         module.set_data_layout(&machine.get_target_data().get_data_layout());
@@ -101,6 +106,9 @@ impl<'a> Toolchain<'a> {
         module
             .run_passes(passes, &machine, PassBuilderOptions::create())
             .map_err(failure("optimising"))?;
+        if is_gpu {
+            leave_huge_kernels_to_the_driver(&module);
+        }
         Ok(Optimized { module, machine })
     }
 
@@ -246,6 +254,24 @@ fn return_early(module: &Module) {
     }
     // SAFETY: nothing uses the function any more.
     unsafe { marker.delete() };
+}
+
+/// The PTX generator's optimisations take quadratic time, most of all in comparing addresses. The
+/// driver's assembler does much the same ones.
+fn leave_huge_kernels_to_the_driver(module: &Module) {
+    let weight = |instruction: InstructionValue| match instruction.get_opcode() {
+        InstructionOpcode::GetElementPtr => 10,
+        _ => 1,
+    };
+    for function in module.get_functions() {
+        let instructions = function.get_basic_block_iter().flat_map(|it| it.get_instructions());
+        if instructions.map(weight).sum::<u64>() > HUGE_KERNEL {
+            for kind in ["noinline", "optnone"].map(Attribute::get_named_enum_kind_id) {
+                let attribute = module.get_context().create_enum_attribute(kind, 0);
+                function.add_attribute(AttributeLoc::Function, attribute);
+            }
+        }
+    }
 }
 
 /// Lets the linker drop all but one copy of what every object defines.

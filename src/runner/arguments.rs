@@ -112,7 +112,9 @@ impl<'a> Binder<'a> {
             }
             (ParamKind::Extent(_), _) => "a size".to_owned(),
             (_, DataType::Scalar(Type::Bool)) => "`true` or `false`".to_owned(),
-            (_, DataType::Scalar(ty)) if ty.is_float() => format!("a number (`{ty}`)"),
+            (_, DataType::Scalar(ty)) if ty.is_float() => {
+                format!("a number in the range of `{ty}`")
+            }
             (_, DataType::Scalar(ty)) => {
                 format!("an integer from {} to {} (`{ty}`)", ty.limits().0, ty.limits().1)
             }

@@ -7,6 +7,8 @@ kernel across_groups(sums: i64[n], scans: i64[n], firsts: i64[n]) over (n) {
     sums[i] = group_sum(i);
     scans[i] = group_scan(1, 0, |a, b| a + b);
     firsts[i] = group_broadcast(10 * i, 2);
+    let (least, most) = (group_min(i), group_max(i));
+    @assert(least == i / 96 * 96 && most == min(least + 95, n - 1));
     @assert(group_any(@index(local) == 3) && !group_all(@index(local) == 3));
 }
 
@@ -27,6 +29,8 @@ kernel across_subgroups(next: i64[n], odd: u32[n], most: i64[n]) over (n) {
     next[i] = shuffle_down(i, 1);
     odd[i] = ballot(i % 2 == 1);
     most[i] = subgroup_max(i);
+    let (least, all_are_early) = (subgroup_min(i), subgroup_all(i < 39));
+    @assert(least == i / 32 * 32 && all_are_early == (i < 32));
 }
 
 @test

@@ -8,11 +8,14 @@
 enum { LARGE = 300001 };
 
 static void *load_call_and_unload(void *path) {
-    static float x[LARGE] = {7};
+    static float x[LARGE], out[LARGE];
     void *library = dlopen(path, RTLD_NOW);
     assert(library);
     int (*round_trip)(float *, int64_t, int64_t) = dlsym(library, "work_round_trip");
-    assert(round_trip(x, LARGE, LARGE) == 0 && x[0] == 7);
+    int (*scale)(float *, const float *, float, int64_t) = dlsym(library, "work_scale");
+    float last = ++x[LARGE - 1];
+    assert(round_trip(x, LARGE, LARGE) == 0 && scale(out, x, 2, LARGE) == 0);
+    assert(out[LARGE - 1] == 2 * last);
     assert(dlclose(library) == 0);
     return 0;
 }

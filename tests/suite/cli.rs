@@ -27,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
         outputs_go_through_links_and_obey_the_umask,
         bytes_depend_on_neither_folder_nor_line_endings,
         any_stem_gives_c_names,
+        odd_stems_can_be_imported,
         a_taken_c_name_is_refused,
         modules_are_found_and_listed_for_make,
         a_pipeline_without_an_entry_is_warned_of,
@@ -37,6 +38,7 @@ pub fn trials() -> Vec<Trial> {
         tabs_and_line_endings_change_no_place,
         users_text_stays_text,
         a_driver_that_fails_is_a_status,
+        a_missing_driver_is_named,
     )
 }
 
@@ -95,6 +97,8 @@ fn other_encodings_are_named(scratch: &Scratch) {
         format!("\u{feff}{SAXPY}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     scratch.write("wide.k", utf16);
     scratch.run("kcc check wide.k").exits(1).says("`wide.k` is not UTF-8").says("UTF-16");
+    scratch.write("bare.k", Vec::from_iter(SAXPY.encode_utf16().flat_map(u16::to_le_bytes)));
+    scratch.run("kcc check bare.k").exits(1).says("the byte 0x00").says("UTF-16");
     scratch.write("latin.k", b"\n// caf\xe9\n");
     scratch.write("root.k", "use latin;");
     scratch.run("kcc check root.k").exits(1).says("line 2 has the byte 0xe9");
@@ -222,6 +226,15 @@ fn any_stem_gives_c_names(scratch: &Scratch) {
     }
 }
 
+fn odd_stems_can_be_imported(scratch: &Scratch) {
+    for stem in ["2d-blur", "café", "ядро"] {
+        scratch.write(format!("{stem}.k"), SAXPY);
+        scratch.run(&format!("kcc {stem}.k -o {stem}.so -o {stem}.py")).succeeds();
+        scratch.write("host.py", format!("print(__import__('{stem}').saxpy.__name__)"));
+        assert_eq!(scratch.run("python3 host.py").succeeds().stdout, "saxpy\n");
+    }
+}
+
 fn a_taken_c_name_is_refused(scratch: &Scratch) {
     scratch.write("static.k", SAXPY.replace("saxpy", "cast"));
     scratch.run("kcc static.k -o k.h").exits(1).says("`static_cast`");
@@ -326,6 +339,18 @@ fn users_text_stays_text(scratch: &Scratch) {
     if works("ptxas", &["--version"]) {
         scratch.run("ptxas -arch sm_75 k.ptx").succeeds();
     }
+}
+
+fn a_missing_driver_is_named(scratch: &Scratch) {
+    // SAFETY: the driver's initialisers are sound.
+    if unsafe { libloading::Library::new("libcuda.so.1") }.is_ok() {
+        return;
+    }
+    scratch.write("k.k", format!("{SAXPY}\n@test pipeline t() {{}}"));
+    scratch.run("kcc test k.k --target cuda").exits(1).says("libcuda.so.1");
+    scratch.run("kcc k.k --target cuda -o k.so -o k.py").succeeds();
+    scratch.write("host.py", "import k");
+    scratch.run("python3 host.py").exits(1).says("libcuda.so.1");
 }
 
 fn a_driver_that_fails_is_a_status(scratch: &Scratch) {

@@ -25,7 +25,7 @@ pub fn trials() -> Vec<Trial> {
             );
         })
     });
-    let others = scratch_trials!("limits": modules_may_use_each_other, an_endless_file_is_refused, a_flood_of_errors_is_cut_short);
+    let others = scratch_trials!("limits": modules_may_use_each_other, a_longer_chain_of_modules_is_refused, an_endless_file_is_refused, a_flood_of_errors_is_cut_short);
     accepted.chain(refused).chain(others).collect()
 }
 
@@ -47,6 +47,15 @@ fn kernel(body: &str) -> String {
 
 fn numbered(count: usize, text: impl Fn(usize) -> String) -> String {
     (0..count).map(text).collect()
+}
+
+fn kernels(count: usize, body: &str) -> String {
+    numbered(count, |k| kernel(body).replace(" k(", &format!(" k{k}(")))
+}
+
+fn doubling_structs(levels: usize) -> String {
+    let level = |k| format!("struct S{} {{ a: S{k}, b: S{k} }}\n", k + 1);
+    format!("struct S0 {{ a: u8 }}\n{}", numbered(levels, level))
 }
 
 fn parentheses(depth: usize) -> String {
@@ -89,6 +98,13 @@ fn launches(count: usize) -> String {
     format!("{}pipeline p(y: i64[n]) {{ {} }}", kernel("x = x * x + i;"), "k(y); ".repeat(count))
 }
 
+/// Straight code with as many addresses.
+fn rows(count: usize) -> String {
+    let terms = numbered(count, |k| format!("x = x * x + a[{k}, i];\n"));
+    let head = format!("kernel k(y: f32[n], @const a: f32[{count}, n]) over (n)");
+    format!("{head} {{ let i = @index(global); var x = y[i]; {terms} y[i] = x; }}")
+}
+
 fn within_the_limits() -> Vec<(&'static str, String)> {
     vec![
         ("deep_parentheses", parentheses(NESTING_LIMIT - 2)),
@@ -98,6 +114,8 @@ fn within_the_limits() -> Vec<(&'static str, String)> {
         ("a_deep_call", calls(50, "F(x) ^ x")),
         ("many_barriers", barriers(100)),
         ("many_launches", launches(100)),
+        ("many_kernels", kernels(100, "x += i;")),
+        ("many_rows", rows(1500)),
         ("a_long_kernel", kernel(&numbered(2000, |k| format!("x = x * x + {k};\n")))),
     ]
 }
@@ -108,7 +126,8 @@ fn past_the_limits() -> Vec<(&'static str, &'static str, String)> {
     let constants = numbered(100_000, |k| format!("const C{k} = C{} + 1;\n", k + 1));
     let doubled = numbered(60, |k| format!("const C{} = C{k} + C{k};\n", k + 1));
     let arrays = numbered(3000, |k| format!("a{k}: f32[n], "));
-    let structs = numbered(60, |k| format!("struct S{} {{ a: S{k}, b: S{k} }}\n", k + 1));
+    let copies = format!("var s: S9; {}", "{ let _t = (s, s); } ".repeat(1000));
+    let exports = kernels(12, &copies);
     let pipelines =
         numbered(60, |k| format!("pipeline p{}(y: i64[n]) {{ p{k}(y); p{k}(y); }}\n", k + 1));
     vec![
@@ -128,7 +147,7 @@ fn past_the_limits() -> Vec<(&'static str, &'static str, String)> {
         (
             "a_struct_that_doubles",
             "E0408",
-            format!("struct S0 {{ a: u8 }}\n{structs}{}", kernel("var s: S60;")),
+            doubling_structs(60) + &kernel("var s: S60;"),
         ),
         (
             "a_tuple_that_doubles",
@@ -164,6 +183,10 @@ fn past_the_limits() -> Vec<(&'static str, &'static str, String)> {
                 "a, ".repeat(3000)
             ),
         ),
+        ("a_longer_number", "E0104", kernel(&format!("x = {};", "1".repeat(3000)))),
+        ("many_early_exits", "E0408", using(&format!("fn f(x: i64) -> i64 {{ {} return 0; }}\nconst C = 1;", numbered(12_000, |k| format!("if x == {k} {{ return x; }}\n"))))),
+        ("many_large_exports", "E0408", doubling_structs(9) + &exports),
+        ("ever_new_lambdas", "E0403", "pipeline p(y: i64[1], f: fn(i64) -> i64) { if y[0] > 0 { p(y, |x| f(x) + 1); } }\npipeline q(y: i64[1]) { p(y, |x| x); }".to_owned()),
         ("a_huge_constant", "E0303", using("const C = 1 << (1 << 40);")),
         ("a_huge_table", "E0408", using("const T: i64[1 << 40] = |i| i;\nconst C = T[0];")),
         ("a_huge_private_array", "E0604", kernel("@private own: i64[1 << 40]; x = own[x];")),
@@ -181,6 +204,11 @@ fn modules_may_use_each_other(scratch: &Scratch) {
     capped(scratch, &source, "check k.k").succeeds();
     scratch.write("other.k", "use other; const B = 2;");
     capped(scratch, &source, "check k.k").exits(1).says("other.k:1:5: error[E0205]");
+}
+
+fn a_longer_chain_of_modules_is_refused(scratch: &Scratch) {
+    (0..300).for_each(|k| _ = scratch.write(format!("m{k}.k"), format!("use m{};", k + 1)));
+    capped(scratch, "use m0;", "check k.k").exits(1).says("error[E0408]");
 }
 
 fn a_flood_of_errors_is_cut_short(scratch: &Scratch) {

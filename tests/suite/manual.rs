@@ -17,7 +17,8 @@ const LIBRARY_PREFACE: &str = "\
 
 The library is written in the kernel language and built into kcc. `use std.algorithm;` brings in a
 module. Call a `fn` from any code, and a `kernel` or `pipeline` from a pipeline. To call one from a
-host, export an instance: `export sort_f32 = sort::<f32>;`.
+host, export an instance: `export sort_f32 = sort::<f32>;`. One that takes a `fn` needs a pipeline
+of your own, which gives it that.
 ";
 
 pub fn trials() -> Vec<Trial> {
@@ -88,5 +89,5 @@ fn public_signature(source: &str) -> Option<String> {
         _ => return None,
     };
     let words = head.split_whitespace().collect::<Vec<_>>().join(" ");
-    Some(words.replace("( ", "(").replace(", )", ")"))
+    Some(words.replace("( ", "(").replace(", )", ")").replace(" )", ")"))
 }

@@ -81,7 +81,12 @@ fn wrong_arguments_are_told_what_was_expected(scratch: &Scratch) {
     write_countdown(scratch, "x", &[3]);
     write_countdown(scratch, "square", &[2, 2]);
     refuses(scratch, "saxby", 2, &["does not export `saxby`", "`saxpy`"]);
-    refuses(scratch, "saxpy x=x.npy", 2, &["needs the argument `a`", "a number (`f32`)"]);
+    refuses(
+        scratch,
+        "saxpy x=x.npy",
+        2,
+        &["needs the argument `a`", "a number in the range of `f32`"],
+    );
     refuses(
         scratch,
         "saxpy a=1 n=3",

@@ -38,3 +38,5 @@ export clear_words = clear::<u32>;
 pipeline launches_an_export(out: u32[n]) {
     clear_words(out); //~ E0201
 }
+
+kernel pairs(out: f32[2 * count]) over (1) { out[0] = 1.0; } //~ E0201

@@ -1,5 +1,7 @@
 //! The Python module, which calls the shared library beside it through `ctypes`.
 
+use indexmap::IndexSet;
+
 use super::*;
 use crate::emit::interface::Interface;
 use crate::ir::{DataType, Param, Type};
@@ -57,10 +59,21 @@ pub fn module(interface: &Interface, source_name: &str, library: &str) -> String
 /// C to link into `NAME.so`. Python looks for `NAME.so` before `NAME.py`, and takes it for an
 /// extension module: this makes it one, which runs the `.py` file.
 pub fn import_shim<'a>(modules: impl IntoIterator<Item = &'a str>) -> String {
-    let entries = modules.into_iter().map(|name| {
-        format!("\nvoid *PyInit_{name}(void) {{ return PyModuleDef_Init(&definition); }}\n")
+    let symbols = IndexSet::<String>::from_iter(modules.into_iter().filter_map(import_symbol));
+    let entries = symbols.iter().map(|symbol| {
+        format!("\nvoid *{symbol}(void) {{ return PyModuleDef_Init(&definition); }}\n")
     });
     include_str!("import_shim.c").to_owned() + &entries.collect::<String>()
+}
+
+/// The function that Python looks for in an extension module (PEP 489), if C can name it.
+fn import_symbol(module: &str) -> Option<String> {
+    let symbol = match module.is_ascii() {
+        true => format!("PyInit_{module}"),
+        false => format!("PyInitU_{}", punycode::encode(module).ok()?),
+    };
+    let is_name = |it: &String| it.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    Some(symbol.replace('-', "_")).filter(is_name)
 }
 
 fn without_docstring(source: &str) -> &str {

@@ -239,7 +239,7 @@ impl<'a> Elaborator<'a> {
     }
 
     fn unknown(&mut self, name: &ast::Name, noun: &str) -> Reported {
-        let Frame { setting: Setting { module, .. }, scope, .. } = self.frame();
+        let Frame { setting: Setting { module, .. }, scope, routine, .. } = self.frame();
         if module.incomplete {
             self.mistakes += 1;
             return Reported;
@@ -259,6 +259,14 @@ impl<'a> Elaborator<'a> {
             None if let Some(ended) = scope.ended.iter().rfind(|it| it.text == name.text) => error
                 .label(ended.span, "this one ends with its block")
                 .help("declare it before that block, with `var`"),
+            None if noun == "name" && routine.is_some_and(|it| is_in_a_shape(it, name)) => {
+                let known = scope.latest.keys().copied().chain(self.modules.visible(module));
+                hints::with_remedy(error, name, known).note(format!(
+                    "only a name that is a whole dimension declares itself; \
+                     any other needs a parameter, such as `{}: i64`",
+                    name.text
+                ))
+            }
             None => {
                 let built_in = super::built_in_names();
                 let known = scope.latest.keys().copied().chain(self.modules.visible(module));
@@ -267,4 +275,9 @@ impl<'a> Elaborator<'a> {
         };
         self.report(error)
     }
+}
+
+fn is_in_a_shape(routine: &ast::Routine, name: &ast::Name) -> bool {
+    let mut sizes = routine.params.iter().flat_map(|param| param.ty.dimensions());
+    sizes.any(|size| size.span.contains(name.span))
 }

@@ -19,6 +19,9 @@ use crate::target::Isa;
 /// A team's memory is on the stack up to this size. Callers may have little.
 const STACK_BYTES: u64 = 16 << 10;
 
+/// Of operations without control flow. LLVM's time grows with the square of a block's length.
+const LONGEST_STRETCH: u32 = 2048;
+
 /// The memory that the caller of a variant's function must lend it.
 pub fn heap_bytes(variant: &Variant) -> u64 {
     if variant.team_bytes > STACK_BYTES { variant.team_bytes } else { 0 }
@@ -75,6 +78,7 @@ pub fn define_tasks<'a, 'c>(
                 lanes: variant.lanes,
                 call: Call::at(b, params[0]),
                 range: [params[3], params[4]],
+                stretch: 0,
                 scopes: aliasing::scopes(b, function, variant, captures.buffers.iter().copied()),
             };
             tasks.block(&variant.body, &[]);
@@ -92,6 +96,8 @@ struct Tasks<'a, 'c> {
     call: Call<'a, 'c>,
     range: [Val<'c>; 2],
     scopes: FxHashMap<Buffer, Aliasing<'c>>,
+    /// The operations since the last control flow.
+    stretch: u32,
 }
 
 impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
@@ -101,6 +107,7 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
 
     fn worker_node(&mut self, node: Node, _: Type, operands: &[Val<'c>]) -> Option<Val<'c>> {
         let (b, lanes) = (self.b, self.lanes);
+        self.lengthen_stretch();
         Some(match node {
             Node::Leaf(Leaf::Lane) => b.iota(lanes),
             Node::Leaf(Leaf::Task) => self.range[0],
@@ -125,6 +132,7 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
 
     /// Neighbouring streams share their test.
     fn statements(&mut self, stmts: &'a [Stmt]) {
+        self.stretch = 0;
         let test = |stmt: &Stmt| match stmt.op {
             Op::Stream { when, .. } => Some(when),
             _ => None,
@@ -135,10 +143,12 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
                 None => alike.iter().for_each(|stmt| self.statement(stmt)),
             }
         }
+        self.stretch = 0;
     }
 
     fn effect(&mut self, stmt: &'a Stmt) -> Vec<Val<'c>> {
         let b = self.b;
+        self.lengthen_stretch();
         match &stmt.op {
             Op::Load(access) => {
                 return vec![self.load(access, self.body.function.ty(stmt.results[0]))];
@@ -187,6 +197,15 @@ impl<'a, 'c> Lowering<'a, 'c> for Tasks<'a, 'c> {
 }
 
 impl<'c> Tasks<'_, 'c> {
+    /// Ends a long stretch with a branch that does nothing, but that LLVM cannot remove.
+    fn lengthen_stretch(&mut self) {
+        self.stretch += 1;
+        if self.stretch.is_multiple_of(LONGEST_STRETCH) {
+            let nothing = || self.b.pure_assembly("", "", &[]).with_flag("has_side_effects").done();
+            self.b.when(self.call.has_failed(), nothing);
+        }
+    }
+
     /// Runs `visit` for each lane where `mask` holds, in order. It takes and returns carried values.
     fn each_lane(
         &mut self,

@@ -19,6 +19,8 @@ pub fn trials() -> Vec<Trial> {
         a_short_sum_takes_four_rounds_at_once,
         a_long_constant_loop_of_like_rounds_stays_a_loop,
         bytes_under_a_condition_are_read_whole,
+        a_masked_gather_has_no_branch_for_each_lane,
+        a_long_stretch_is_cut_into_blocks,
     )
 }
 
@@ -198,4 +200,32 @@ fn bytes_under_a_condition_are_read_whole(scratch: &Scratch) {
     let code = transformed(scratch, source, AVX2);
     let is_whole = |line: &str| line.contains("Load u8 y#") && line.ends_with("true");
     assert!(code.lines().any(is_whole), "{code}");
+}
+
+fn a_masked_gather_has_no_branch_for_each_lane(scratch: &Scratch) {
+    for access in ["a[i] = t[at[i]];", "t[at[i]] = a[i];"] {
+        let source = format!(
+            "@workgroup(8) kernel k(a: f32[n], t: f32[256], @const at: u8[n]) over groups(n / 8) {{
+                let i = @index(global);
+                if a[i] > 0.0 {{ {access} }}
+            }}"
+        );
+        let branches = llvm_of_kernel(scratch, &source).matches("br i1").count();
+        assert!((1..8).contains(&branches), "{access} has {branches} branches");
+    }
+}
+
+fn a_long_stretch_is_cut_into_blocks(scratch: &Scratch) {
+    let start = "kernel k(a: f32[n]) over (n) { var x = a[@index(global)];";
+    let source = format!("{start} {} a[@index(global)] = x; }}", "x = x * x + 1.0;".repeat(5000));
+    let code = llvm_of_kernel(scratch, &source);
+    let longest = code.split("\n\n").map(|block| block.lines().count()).max().unwrap();
+    assert!((1000..2500).contains(&longest), "{longest}");
+}
+
+fn llvm_of_kernel(scratch: &Scratch, source: &str) -> String {
+    scratch.write("k.k", source);
+    scratch.run(&format!("kcc k.k -o k.ll {AVX2}")).succeeds();
+    let is_kernel = |function: &&str| function.starts_with("internal void @k.Avx2");
+    scratch.text("k.ll").split("define ").find(is_kernel).unwrap().to_owned()
 }

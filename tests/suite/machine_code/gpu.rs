@@ -19,6 +19,7 @@ pub fn trials() -> Vec<Trial> {
         a_loop_of_gathers_gets_registers,
         the_library_scans_with_wide_accesses,
         constant_sizes_keep_the_fast_path,
+        only_a_huge_kernel_is_left_to_the_driver,
     )
 }
 
@@ -211,5 +212,18 @@ fn constant_sizes_keep_the_fast_path(scratch: &Scratch) {
         );
         let code = compiled(scratch, &source, GPU).0;
         assert!(code.contains("st.global.v4"), "{code}");
+    }
+}
+
+fn only_a_huge_kernel_is_left_to_the_driver(scratch: &Scratch) {
+    for (rows, is_huge) in [(200, false), (1000, true)] {
+        let terms = String::from_iter((0..rows).map(|k| format!("x = x * x + a[{k}, i];")));
+        let head = format!("kernel k(y: f32[n], @const a: f32[{rows}, n]) over (n)");
+        scratch.write(
+            "k.k",
+            format!("{head} {{ let i = @index(global); var x = y[i]; {terms} y[i] = x; }}"),
+        );
+        scratch.run("kcc k.k --target cuda -o k.ll").succeeds();
+        assert_eq!(scratch.text("k.ll").contains("optnone"), is_huge, "{rows} rows");
     }
 }
