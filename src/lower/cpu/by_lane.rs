@@ -23,13 +23,23 @@ impl<'c> Cells<'c> {
     }
 }
 
-/// `vector`, with the first lane that is on in the place of those that are off.
-fn without_gaps<'c>(b: &Builder<'c>, mask: Val<'c>, vector: Val<'c>) -> Val<'c> {
-    if b.lanes(mask) == 1 || b.lanes(vector) == 1 {
-        return vector;
+/// `vectors`, with the first lane that is on in the place of those that are off.
+fn without_gaps<'c>(b: &Builder<'c>, mask: Val<'c>, vectors: &[Val<'c>]) -> Vec<Val<'c>> {
+    if b.lanes(mask) == 1 {
+        return vectors.to_vec();
     }
-    let first = b.extract(vector, b.trailing_zeros(b.mask_bits(mask)));
-    b.select(mask, vector, b.splat(first, b.lanes(vector)))
+    let filled = |&vector: &Val<'c>| {
+        let first = b.extract(vector, b.trailing_zeros(b.mask_bits(mask)));
+        match b.lanes(vector) {
+            1 => vector,
+            lanes => b.select(mask, vector, b.splat(first, lanes)),
+        }
+    };
+    // A full mask is common, and filling would add up to a third to its cost.
+    b.branch(b.any_lane(b.not(mask)), |has_gaps| match has_gaps {
+        true => vectors.iter().map(filled).collect(),
+        false => vectors.to_vec(),
+    })
 }
 
 impl<'c> Tasks<'_, 'c> {
@@ -50,7 +60,7 @@ impl<'c> Tasks<'_, 'c> {
         let (b, mask, cells) = (self.b, self.value(access.mask), self.cells(access));
         let zeros = b.zero(b.vector(self.lanes, cells.ty));
         let load = || {
-            let cells = Cells { indices: without_gaps(b, mask, cells.indices), ..cells };
+            let cells = Cells { indices: without_gaps(b, mask, &[cells.indices])[0], ..cells };
             self.lane_numbers().fold(zeros, |loaded, lane| {
                 b.insert(loaded, lane, b.load(cells.address(b, lane), cells.ty))
             })
@@ -71,11 +81,7 @@ impl<'c> Tasks<'_, 'c> {
             return;
         }
         b.when(b.any_lane(mask), || {
-            let both = [cells.indices, value];
-            // A full mask is common, and filling gaps would add a third to its cost.
-            let filled = b.branch(b.any_lane(b.not(mask)), |has_gaps| {
-                Vec::from(both.map(|of| if has_gaps { without_gaps(b, mask, of) } else { of }))
-            });
+            let filled = without_gaps(b, mask, &[cells.indices, value]);
             let (indices, value) = (filled[0], filled[1]);
             self.lane_numbers().for_each(|lane| store(&Cells { indices, ..cells }, value, lane));
         });
