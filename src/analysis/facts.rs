@@ -66,6 +66,24 @@ impl Facts {
         }
     }
 
+    /// Visits each statement, after those inside it, knowing what the control flow around it ensures.
+    pub fn at_each_stmt(
+        &mut self,
+        function: &mut Function,
+        block: &mut Block,
+        visit: &mut impl FnMut(&mut Function, &mut Facts, &mut Stmt),
+    ) {
+        for stmt in &mut block.stmts {
+            for position in 0..stmt.op.blocks().len() {
+                let mark = self.mark();
+                self.enter(function, &stmt.op, position);
+                self.at_each_stmt(function, stmt.op.blocks_mut().swap_remove(position), visit);
+                self.rewind(mark);
+            }
+            visit(function, self, stmt);
+        }
+    }
+
     /// Learns what holds after `op`.
     pub fn pass(&mut self, function: &Function, op: &Op) {
         match *op {

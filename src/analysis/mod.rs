@@ -11,5 +11,6 @@ mod prove;
 pub mod samples;
 pub mod sharing;
 pub mod size;
+pub mod strides;
 pub mod uniformity;
 pub mod work;

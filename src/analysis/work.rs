@@ -130,10 +130,14 @@ impl Counter<'_> {
                 }
             }
             let varies = self.uniformity.control(self.function, op).level != Level::Group;
-            // Items that stride through a uniform range stay together, and their counter is no data.
-            let is_regular = matches!(op, Op::For(range) if range.guard.is_none() && !self.data.contains(&range.lo) && !self.data.contains(&range.hi));
-            if let (Op::For(range), true) = (op, is_regular) {
+            // Items that stride through a uniform range stay together, unless they leave early. Either
+            // way their counter is no data.
+            let mut is_regular = false;
+            if let Op::For(range) = op
+                && ![range.lo, range.hi].iter().any(|bound| self.data.contains(bound))
+            {
                 self.seen.insert(range.index);
+                is_regular = range.guard.is_none();
             }
             let ragged = op.is_loop() && varies && !is_regular;
             let before = self.work.operations;

@@ -1,6 +1,7 @@
 //! The steps on a launch that both targets take.
 
 use super::barriers::remove_idle_barriers;
+use super::counters::{count_while_loops, derive_counters};
 use super::fills::{Fillers, drop_unseen_fills, expand_fills, renew_tiles_each_round};
 use super::groups::{Grid, mask_absent_items};
 use super::hoist::{hoist_checks, hoist_loads};
@@ -19,7 +20,7 @@ use crate::analysis::sharing::shared_loads;
 use crate::analysis::work::Work;
 use crate::diagnostic::Diagnostic;
 use crate::ir::*;
-use crate::target::BackendOptions;
+use crate::target::{BackendOptions, Target};
 
 /// A launch on its way to becoming a dispatch.
 pub struct Kernel<'a> {
@@ -71,7 +72,14 @@ impl<'a> Kernel<'a> {
         if options.optimize {
             kernel.assume_range();
             let body = std::mem::take(&mut kernel.launch.body);
-            let body = simplify(kernel.function, kernel.facts, body);
+            let mut body = simplify(kernel.function, kernel.facts, body);
+            if count_while_loops(kernel.function, kernel.facts, &mut body) {
+                body = simplify(kernel.function, kernel.facts, body);
+            }
+            let lockstep = matches!(options.target, Target::Cpu(_));
+            if derive_counters(kernel.function, &mut body, lockstep) {
+                body = simplify(kernel.function, kernel.facts, body);
+            }
             let mut body =
                 kernel.improve(body, Unrolling { across_barriers: false, plain_rounds: 8 });
             if hoist_checks(kernel.function, &mut body) {

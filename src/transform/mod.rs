@@ -5,6 +5,7 @@
 
 mod alignment;
 mod barriers;
+mod counters;
 mod cpu;
 mod dead_code;
 mod distribute;

@@ -11,25 +11,9 @@ pub fn count_windows_from_zero(
     facts: &mut Facts,
     body: &mut Block,
 ) -> bool {
-    let uniformity = Uniformity::of(function, body);
-    within(function, facts, &uniformity, body)
-}
-
-fn within(
-    function: &mut Function,
-    facts: &mut Facts,
-    uniformity: &Uniformity,
-    block: &mut Block,
-) -> bool {
-    let mut changed = false;
-    for Stmt { op, .. } in &mut block.stmts {
-        for position in 0..op.blocks().len() {
-            let mark = facts.mark();
-            facts.enter(function, op, position);
-            changed |= within(function, facts, uniformity, op.blocks_mut().swap_remove(position));
-            facts.rewind(mark);
-        }
-        let Op::For(range) = op else { continue };
+    let (uniformity, mut changed) = (Uniformity::of(function, body), false);
+    facts.at_each_stmt(function, body, &mut |function, facts, stmt| {
+        let Op::For(range) = &mut stmt.op else { return };
         let length = facts.exact(function, range.hi).minus(&facts.exact(function, range.lo));
         if uniformity.varies(function, range.lo)
             && !length.atoms().any(|atom| uniformity.varies(function, atom))
@@ -42,6 +26,6 @@ fn within(
             range.hi = length.build(function, Type::I64);
             changed = true;
         }
-    }
+    });
     changed
 }

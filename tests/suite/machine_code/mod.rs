@@ -27,6 +27,7 @@ pub fn trials() -> Vec<Trial> {
     let both = scratch_trials!("machine_code":
         a_start_that_comes_from_data_gets_a_fast_path,
         a_library_call_has_only_its_own_target,
+        counters_stepped_by_hand_are_found,
     );
     [both, cpu::trials(), gpu::trials()].into_iter().flatten().collect()
 }
@@ -61,5 +62,24 @@ fn a_library_call_has_only_its_own_target(scratch: &Scratch) {
     for (flags, is_gpu) in [(AVX2, false), (GPU, true)] {
         let code = transformed(scratch, source, &format!("{flags} -O0"));
         assert_eq!([code.contains("_sweep"), code.contains("_deal_out")], [is_gpu, !is_gpu]);
+    }
+}
+
+fn counters_stepped_by_hand_are_found(scratch: &Scratch) {
+    for (repeat, step) in [
+        ("while j < n", "j += 4096;"),
+        ("while j < n", "if sum > 9.0 { break; } j += 4096;"),
+        ("for _ in 0..n / 4096", "j += 4096;"),
+    ] {
+        let source = format!(
+            "kernel k(out: f32[4096], @const x: f32[n]) over (4096) {{
+                var (j, sum) = (@index(global), 0.0);
+                {repeat} {{ sum += x[j]; {step} }}
+                out[@index(global)] = sum;
+            }}"
+        );
+        let remarks = compiled(scratch, &source, AVX2).1;
+        assert!(!remarks.contains("gather") && !remarks.contains("one item"), "{step}: {remarks}");
+        assert!(!transformed(scratch, &source, GPU).contains("While"), "{repeat} {step}");
     }
 }

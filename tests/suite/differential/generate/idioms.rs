@@ -18,6 +18,8 @@ impl Writer {
             Self::flat_index,
             Self::strides,
             Self::window,
+            Self::stepped_index,
+            Self::stepped_index,
             Self::stencil,
         ]);
         self.line(format!("var {sum} = {ty}(1);"));
@@ -100,6 +102,41 @@ impl Writer {
         self.block(format!("for {j} in {range}"), |this| {
             this.line(format!("{sum} = {sum} * 3 + {input}[{j}];"));
         });
+    }
+
+    /// An index that the loop's body moves on.
+    fn stepped_index(&mut self, sum: &str, ty: Type) {
+        let last = self.range[self.range.len() - 1].clone();
+        let (at, size) = (self.name("at"), format!("({} * 2 + 5)", last.size));
+        let (input, limit) = (self.new_input(ty, &size), self.new_input(Type::U8, "1"));
+        let (i, counter) = (&last.index, self.pick(&["i64", "i64", "i32", "u32"]));
+        let (start, far) =
+            (self.pick(&[i, i, "k"]), format!("{counter}({} / 3 + k + 1)", last.size));
+        let near = self.pick(&["1", "2", "6", &format!("{counter}(k + 1)")]).to_owned();
+        let (cell, place) = (format!("{input}[{at}]"), format!("i64({at})"));
+        let (head, step) = match self.random.u32(..7) {
+            0 => (format!("while {at} < {counter}({size})"), format!("+= {far}")),
+            1 => (format!("while {at} > 0 && {place} < {size} && {cell} > 0"), "-= 1".to_owned()),
+            2 => (format!("while {at} <= {counter}({limit}[0] % 16)"), format!("+= {near}")),
+            3 => (format!("while {place} < {size} && {cell} > 0"), format!("+= {far}")),
+            4 => (format!("for _ in {i} % 3..9 step 2"), format!("+= {near}")),
+            5 => ("for _ in k + 9..0 step -3".to_owned(), format!("-= {near}")),
+            _ => ("for _ in 0..k + 9".to_owned(), format!("+= {near}")),
+        };
+        let mut lines = vec![
+            format!("if {place} >= 0 && {place} < {size} {{ {sum} = {sum} * 3 + {cell}; }}"),
+            format!("{at} {step};"),
+        ];
+        for _ in 0..self.random.u32(..3) {
+            let leave = format!(
+                "if {} {{ break; }}",
+                self.pick(&[format!("{sum} > 9"), format!("{at} % 7 == 3")])
+            );
+            lines.insert(self.random.usize(..=lines.len()), leave);
+        }
+        self.line(format!("var {at} = {counter}({start});"));
+        self.block(head, |this| lines.into_iter().for_each(|line| this.line(line)));
+        self.line(format!("{sum} += {ty}({at} % 100);"));
     }
 
     /// Many neighbours, with clamped or periodic borders.

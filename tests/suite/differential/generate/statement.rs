@@ -154,8 +154,14 @@ impl Writer {
         let exits = if bounds == Spread::Uniform { self.any_spread(70) } else { bounds };
         let exits = exits.max(self.scope.control);
         let (count, amount) = (self.random.u32(1..6), self.expression(Type::I64, bounds, 1));
-        let mut first_line = None;
-        let (head, size) = match (self.random.u32(..8), bounds) {
+        let (mut first_line, mut ty) = (None, Type::I32);
+        let (head, size) = match (self.random.u32(..10), bounds) {
+            (8.., _) => {
+                ty = self.pick(&[Type::I64, Type::I64, Type::I32, Type::U8, Type::U64]);
+                let (head, line) = self.counting_while(&j, ty, &amount);
+                first_line = Some(line);
+                (head, None)
+            }
             (0, _) => {
                 self.line(format!("var {j} = i32({amount} & 3);"));
                 first_line = Some(format!("{j} += 1;"));
@@ -184,7 +190,7 @@ impl Writer {
             match (first_line, size) {
                 (Some(line), _) => {
                     this.line(line);
-                    this.know(&j, Type::I32, exits, false);
+                    this.know(&j, ty, exits, false);
                 }
                 (_, Some(size)) => this.know_axis(&j, size, exits),
                 _ => this.know(&j, Type::I64, exits, false),
@@ -193,6 +199,23 @@ impl Writer {
             this.scope.innermost_loop = Some(Loop { exits, phases: this.phases() });
             this.body(exits);
         });
+    }
+
+    /// The head and the first line of a `while` that steps `j` towards a limit. Near an end of its
+    /// type `j` may wrap past that limit, so another variable ends the loop.
+    fn counting_while(&mut self, j: &str, ty: Type, amount: &str) -> (String, String) {
+        let (rises, is_at_end, left) = (self.chance(60), self.chance(40), self.name("left"));
+        let (sign, against, test) = if rises { ("+", "-", "<") } else { ("-", "+", ">") };
+        let limit = match (is_at_end, rises) {
+            (true, true) => ty.limits().1 - self.random.i128(0..4),
+            (true, false) => ty.limits().0 + self.random.i128(0..4),
+            _ => 20,
+        };
+        let step = self.pick(&["1", "2", "3", &format!("{ty}((k & 3) + 1)")]).to_owned();
+        self.line(format!("var {j} = {ty}({limit}) {against} {ty}({amount} & 3); var {left} = 5;"));
+        let fuse = format!("if {left} == 0 {{ break; }} {left} -= 1; ");
+        let head = format!("while {j} {test}{} {limit}", self.pick(&["", "="]));
+        (head, format!("{}{j} {sign}= {step};", if is_at_end { &fuse } else { "" }))
     }
 
     fn leave_loop(&mut self) {
