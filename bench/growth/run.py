@@ -43,6 +43,14 @@ def barriers(count: int) -> str:
     )
 
 
+def statements(count: int) -> str:
+    steps = "".join(f"    a = a * b + {k}.5;\n    b = b - a * 0.5;\n" for k in range(count // 2))
+    return (
+        "kernel k(y: f32[n]) over (n) {\n    var (a, b) = (y[@index(global)], 1.0);\n"
+        f"{steps}    y[@index(global)] = a + b;\n}}\n"
+    )
+
+
 def launches(index: str) -> Callable[[int], str]:
     def source(count: int) -> str:
         steps = "".join(
@@ -60,6 +68,7 @@ def launches(index: str) -> Callable[[int], str]:
 PROGRAMS: dict[str, tuple[Callable[[int], str], list[int]]] = {
     "kernels": (kernels, [10, 100, 1000]),
     "barriers": (barriers, [10, 100]),
+    "statements": (statements, [1000, 10000]),
     "launches that fuse": (launches("i"), [10, 100]),
     "launches that read at random": (launches("i * i % n"), [10, 100]),
 }

@@ -34,10 +34,8 @@ pub fn hoist_loads(function: &mut Function, body: &mut Block) -> bool {
     body.each_block(&mut |block| {
         for mut stmt in std::mem::take(&mut block.stmts) {
             if let Op::For(range) = &mut stmt.op
-                && function.as_int(range.step).is_some_and(|step| step > 0)
+                && let Some(runs) = runs_at_all(function, range)
             {
-                let starts = function.compare(CompareOp::Lt, range.lo, range.hi);
-                let runs = range.guard.map_or(starts, |at| function.and(starts, range.inits[at]));
                 // A check may be what makes the loads after it safe.
                 let is_check = |stmt: &Stmt| matches!(stmt.op, Op::Check { .. });
                 let unchecked = range.body.stmts.iter().take_while(|stmt| !is_check(stmt)).count();
@@ -57,6 +55,13 @@ pub fn hoist_loads(function: &mut Function, body: &mut Block) -> bool {
         }
     });
     moved
+}
+
+/// When a loop that counts upwards has a first round.
+pub fn runs_at_all(function: &mut Function, range: &For) -> Option<Value> {
+    function.as_int(range.step).filter(|&step| step > 0)?;
+    let starts = function.compare(CompareOp::Lt, range.lo, range.hi);
+    Some(range.guard.map_or(starts, |at| function.and(starts, range.inits[at])))
 }
 
 /// Whether only a bad index can end the loop early, so that reporting one early misleads nobody.

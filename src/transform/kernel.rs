@@ -1,5 +1,6 @@
 //! The steps on a launch that both targets take.
 
+use super::accumulators::keep_accumulators_private;
 use super::barriers::remove_idle_barriers;
 use super::counters::{count_while_loops, derive_counters};
 use super::fills::{Fillers, drop_unseen_fills, expand_fills, renew_tiles_each_round};
@@ -83,6 +84,10 @@ impl<'a> Kernel<'a> {
             let mut body =
                 kernel.improve(body, Unrolling { across_barriers: false, plain_rounds: 8 });
             if hoist_checks(kernel.function, &mut body) {
+                body = simplify(kernel.function, kernel.facts, body);
+            }
+            if keep_accumulators_private(kernel.function, &mut body) {
+                promote_private_arrays(kernel.function, &mut body);
                 body = simplify(kernel.function, kernel.facts, body);
             }
             if hoist_loads(kernel.function, &mut body) {

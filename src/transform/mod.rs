@@ -3,6 +3,7 @@
 //! [`fusion`] merges launches. [`kernel`] then improves each in item form, and [`cpu`] or [`gpu`]
 //! maps its items to workers.
 
+mod accumulators;
 mod alignment;
 mod barriers;
 mod counters;

@@ -38,7 +38,7 @@ pipeline floats() {
 kernel identities(items: i64) over (items) {
     let x = f64(@index(global)) / 8.0 + 0.125;
     @assert(abs(log(exp(x)) - x) < 1e-14 && abs(hypot(sin(x), cos(x)) - 1.0) < 1e-15);
-    @assert(abs(pow(f32(x), 2.0) / f32(x * x) - 1.0) < 1e-6);
+    @assert(abs(pow(f32(x), 3.0) / f32(x * x * x) - 1.0) < 1e-6 && pow(x, 2.0) == x * x);
 }
 
 @test

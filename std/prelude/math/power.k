@@ -12,6 +12,7 @@ fn _unsigned_pow<T>(base: T, y: T) -> T {
 
 /// `x` to the power of `y`. A finite negative `x` needs a whole `y`.
 fn pow<T>(x: T, y: T) -> T {
+    if y == 2.0 { return x * x; }
     let size = _unsigned_pow(abs(x), y);
     var result = if y == 0.0 || abs(x) == 1.0 { 1.0 } else { size };
     if _has_sign(x) {

@@ -28,6 +28,7 @@ pub fn trials() -> Vec<Trial> {
         a_start_that_comes_from_data_gets_a_fast_path,
         a_library_call_has_only_its_own_target,
         counters_stepped_by_hand_are_found,
+        a_sum_in_an_array_is_stored_once,
     );
     [both, cpu::trials(), gpu::trials()].into_iter().flatten().collect()
 }
@@ -81,5 +82,23 @@ fn counters_stepped_by_hand_are_found(scratch: &Scratch) {
         let remarks = compiled(scratch, &source, AVX2).1;
         assert!(!remarks.contains("gather") && !remarks.contains("one item"), "{step}: {remarks}");
         assert!(!transformed(scratch, &source, GPU).contains("While"), "{repeat} {step}");
+    }
+}
+
+fn a_sum_in_an_array_is_stored_once(scratch: &Scratch) {
+    for (more, is_kept) in [("", true), ("out[at[j]] = 0.0;", false), ("@fence(device);", false)] {
+        let source = format!(
+            "kernel k(out: f32[n], @const x: f32[m], @const at: i32[m]) over (n) {{
+                for j in 0..m {{ out[@index(global)] += x[at[j]]; {more} }}
+            }}"
+        );
+        for flags in [AVX2, GPU] {
+            let code = transformed(scratch, &source, flags);
+            let depths = |word| {
+                let lines = code.lines().filter(move |line| line.contains(word));
+                lines.map(|line| line.len() - line.trim_start().len()).max().unwrap()
+            };
+            assert_eq!(depths("Store f32 out") < depths("Load f32 x"), is_kept, "{more} {flags}");
+        }
     }
 }

@@ -47,6 +47,9 @@ impl Writer {
                     format!("{sum} = max({sum}, {a}) - {b};"),
                 ]);
                 this.line(update);
+                if this.chance(35) {
+                    this.update_in_memory(ty, (&rows, &own), &a, &j);
+                }
                 if this.chance(30) {
                     let (out, value) = (this.name("out"), this.pick(&[&a, &sum]));
                     this.params.push(format!("{out}: {ty}[{rows}, {size}]"));
@@ -55,6 +58,26 @@ impl Writer {
             });
         });
         self.know(&sum, ty, Spread::Varying, true);
+    }
+
+    /// Adds to cells of the item's own in each round. Some rounds may reach them another way.
+    fn update_in_memory(&mut self, ty: Type, (rows, own): (&str, &str), term: &str, j: &str) {
+        let out = self.name("out");
+        self.params.push(format!("{out}: {ty}[{rows}, 3]"));
+        for _ in 0..self.random.u32(1..4) {
+            let column =
+                self.pick(&["0", "0", "0", "1", "1", "k % 3", &format!("{j} % 3")]).to_owned();
+            let cell = format!("{out}[{own}, {column}]");
+            let update = format!("{cell} = {};", tidied(ty, &format!("{cell} * 3 + {term}")));
+            let line = self.pick(&[
+                update.clone(),
+                update.clone(),
+                format!("if {j} % 3 == 1 {{ {update} }}"),
+                format!("for _ in 0..k {{ {update} }}"),
+                format!("{update} if {cell} > 50 {{ break; }}"),
+            ]);
+            self.line(line);
+        }
     }
 
     /// Differs between items, and is at most `most`.
