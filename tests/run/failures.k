@@ -142,3 +142,47 @@ pipeline overflowing_temporary_from_a_variable() {
     store_shifted(t[1], 0);
     @print("{}", t[1, 0]);
 }
+
+/// The arguments are data, so that the compiler cannot see them.
+kernel strided_sum(out: i32[m], @const x: i32[n], @const given: i64[3]) over (m) {
+    let (first, stride, rounds) = (given[0], given[1], given[2]);
+    var sum = i32(0);
+    for k in 0..rounds { sum += x[first + @index(global) + k * stride]; }
+    out[@index(global)] = sum;
+}
+
+pipeline _stride_through_1000_cells(first: i64, stride: i64, rounds: i64) {
+    var out: i32[40];
+    var x: i32[1000] = 1;
+    var given: i64[3];
+    (given[0], given[1], given[2]) = (first, stride, rounds);
+    strided_sum(out, x, given);
+    @assert(out[0] == i32(rounds) && out[39] == i32(rounds));
+}
+
+@test
+pipeline strides_that_just_fit() {
+    _stride_through_1000_cells(0, 96, 11);
+    _stride_through_1000_cells(960, -96, 11);
+    _stride_through_1000_cells(960, 0, 500);
+    _stride_through_1000_cells(0, min_of::<i64>(), 1);
+    _stride_through_1000_cells(-5, 7, 0);
+}
+
+//~ FAILS a_stride_past_the_end OUT_OF_BOUNDS
+@test
+pipeline a_stride_past_the_end() {
+    _stride_through_1000_cells(1, 96, 11);
+}
+
+//~ FAILS a_stride_before_the_start OUT_OF_BOUNDS
+@test
+pipeline a_stride_before_the_start() {
+    _stride_through_1000_cells(959, -96, 11);
+}
+
+//~ FAILS a_stride_that_wraps_back OUT_OF_BOUNDS
+@test
+pipeline a_stride_that_wraps_back() {
+    _stride_through_1000_cells(0, 1 << 62, 5);
+}

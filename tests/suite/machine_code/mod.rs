@@ -29,6 +29,7 @@ pub fn trials() -> Vec<Trial> {
         a_library_call_has_only_its_own_target,
         counters_stepped_by_hand_are_found,
         a_sum_in_an_array_is_stored_once,
+        a_flat_column_is_checked_before_its_loop,
     );
     [both, cpu::trials(), gpu::trials()].into_iter().flatten().collect()
 }
@@ -46,6 +47,12 @@ fn transformed(scratch: &Scratch, source: &str, flags: &str) -> String {
     scratch.write("k.k", source);
     scratch.run(&format!("kcc k.k -o k.ir {flags}")).succeeds();
     scratch.text("k.ir")
+}
+
+/// The greatest indentation of the lines that hold `text`.
+fn deepest(code: &str, text: &str) -> usize {
+    let lines = code.lines().filter(|line| line.contains(text));
+    lines.map(|line| line.len() - line.trim_start().len()).max().unwrap()
 }
 
 fn a_start_that_comes_from_data_gets_a_fast_path(scratch: &Scratch) {
@@ -94,11 +101,20 @@ fn a_sum_in_an_array_is_stored_once(scratch: &Scratch) {
         );
         for flags in [AVX2, GPU] {
             let code = transformed(scratch, &source, flags);
-            let depths = |word| {
-                let lines = code.lines().filter(move |line| line.contains(word));
-                lines.map(|line| line.len() - line.trim_start().len()).max().unwrap()
-            };
-            assert_eq!(depths("Store f32 out") < depths("Load f32 x"), is_kept, "{more} {flags}");
+            let is_outside = deepest(&code, "Store f32 out") < deepest(&code, "Load f32 x");
+            assert_eq!(is_outside, is_kept, "{more} {flags}");
         }
+    }
+}
+
+fn a_flat_column_is_checked_before_its_loop(scratch: &Scratch) {
+    let source = "kernel k(out: f32[w], @const x: f32[n], h: i64) over (w) {
+        var sum = 0.0;
+        for row in 0..h { sum += x[row * w + @index(global)]; }
+        out[@index(global)] = sum;
+    }";
+    for flags in [AVX2, GPU] {
+        let code = transformed(scratch, source, flags);
+        assert!(deepest(&code, "Check OutOfBounds") < deepest(&code, "Load f32 x"), "{flags}");
     }
 }

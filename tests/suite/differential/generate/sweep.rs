@@ -93,7 +93,12 @@ impl Writer {
         (size, j): (&str, &str),
     ) -> String {
         let name = self.name("x");
-        let (shape, indices) = match self.random.u32(..8) {
+        let (shape, indices) = match self.random.u32(..10) {
+            8.. if let Some(last) = self.range.last().cloned() => {
+                let (i, width) = (&last.index, &last.size);
+                let row = self.pick(&[j.to_owned(), format!("({size} - 1 - {j})")]);
+                (format!("{size} * {width}"), format!("{row} * {width} + {i}"))
+            }
             0 | 1 => (size.to_owned(), j.to_owned()),
             2 => (format!("{size}, {rows}"), format!("{j}, {own}")),
             3 => (format!("{rows} + {size}"), format!("{own} + {j}")),
