@@ -74,3 +74,19 @@ pipeline private_arrays_with_varying_indices() {
     sort_privately(out);
     expect(flat(out), |i| i / 6 + i % 6);
 }
+
+/// The last item is alone in its vector.
+@workgroup(9)
+kernel narrow_rows(out: u8[rows, 16], x: u64[rows, 9]) over groups(rows) {
+    let (row, l) = (@index(group), @index(local));
+    x[row, l] = x[row, l] * x[row, l] - 1;
+    out[row, l] = u8(x[row, l]);
+}
+
+@test
+pipeline a_narrowed_store_leaves_its_neighbours() {
+    var out: u8[2, 16];
+    var x: u64[2, 9];
+    narrow_rows(out, x);
+    for col in 0..16 { @assert(out[1, col] == if col < 9 { 255 } else { 0 }); }
+}

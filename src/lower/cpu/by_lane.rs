@@ -45,12 +45,12 @@ fn without_gaps<'c>(b: &Builder<'c>, mask: Val<'c>, vectors: &[Val<'c>]) -> Vec<
 impl<'c> Tasks<'_, 'c> {
     pub(super) fn goes_by_lane(&self, access: &Access, index: Val<'c>, mask: Val<'c>) -> bool {
         let (lacks_masks, is_short) = (self.body.wide_masks.is_some(), access.ty.bytes() < 4);
+        // Less than a word cannot be made opaque, as a masked store needs.
+        let is_tiny = access.ty.bytes() * u64::from(self.lanes) < 4;
         match access.consecutive {
             true => {
-                lacks_masks
-                    && is_short
-                    && self.b.lanes(mask) > 1
-                    && !self.body.is_constant(access.mask)
+                let is_slow = lacks_masks && is_short && !self.body.is_constant(access.mask);
+                self.b.lanes(mask) > 1 && (is_slow || is_tiny)
             }
             false => self.b.lanes(index) > 1 && (lacks_masks || is_short),
         }

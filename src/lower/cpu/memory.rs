@@ -68,12 +68,12 @@ impl<'a, 'c> Tasks<'a, 'c> {
         }
         let address = self.body.address(access, index);
         if access.consecutive && b.lanes(mask) > 1 {
+            // With AVX-512, LLVM 22 folds a narrowing into the store, and then forgets it if the
+            // mask proves to be one lane: the wide value overwrites the cells after it.
+            let value = b.splat(value, lanes);
+            let value = if self.body.wide_masks.is_none() { opaque(b, value) } else { value };
             return self
-                .masked_access(
-                    "llvm.intr.masked.store",
-                    access,
-                    &[b.splat(value, lanes), address, mask],
-                )
+                .masked_access("llvm.intr.masked.store", access, &[value, address, mask])
                 .done();
         }
         let store = || {

@@ -21,6 +21,7 @@ pub fn trials() -> Vec<Trial> {
         bytes_under_a_condition_are_read_whole,
         a_masked_gather_has_no_branch_for_each_lane,
         a_long_stretch_is_cut_into_blocks,
+        a_narrowed_store_of_one_lane_stays_narrow,
     )
 }
 
@@ -221,6 +222,30 @@ fn a_long_stretch_is_cut_into_blocks(scratch: &Scratch) {
     let code = llvm_of_kernel(scratch, &source);
     let longest = code.split("\n\n").map(|block| block.lines().count()).max().unwrap();
     assert!((1000..2500).contains(&longest), "{longest}");
+}
+
+fn a_narrowed_store_of_one_lane_stays_narrow(scratch: &Scratch) {
+    for (items, cell) in [(9, "u32"), (9, "u16"), (9, "u8"), (2, "u8")] {
+        let source = format!(
+            "@workgroup({items}) kernel k(out: {cell}[16], @const x: u64[16], y: u64[16]) over groups(1) {{
+                let l = @index(local);
+                let wide = x[l] * x[l] + y[l];
+                if l != 1 || {items} > 2 {{ out[l] = {cell}(wide); }}
+                y[l] = wide;
+            }}"
+        );
+        let code = compiled(scratch, &source, "--arch x86-64-v4").0;
+        let kernel = code.split_once("k.Avx512.0.0.0:").unwrap().1;
+        let kernel = kernel.split_once(".Lfunc_end").unwrap().0;
+        let is_wide_store = |line: &&str| {
+            ["movq\t%", "movlps\t%"].iter().any(|it| line.contains(it))
+                && line.ends_with(')')
+                && !line.contains("%rsp")
+        };
+        // The ninth cell of `y`.
+        let expected = usize::from(items == 9);
+        assert_eq!(kernel.lines().filter(is_wide_store).count(), expected, "{cell}: {kernel}");
+    }
 }
 
 fn llvm_of_kernel(scratch: &Scratch, source: &str) -> String {
