@@ -38,7 +38,9 @@ fn edits(lines: &[String], at: usize, blocks_only: bool) -> Vec<Vec<String>> {
         let kept = (0..lines.len()).filter(|line| !gone.iter().any(|range| range.contains(line)));
         kept.map(|line| lines[line].clone()).collect()
     };
-    let Some(line) = lines.get(at).filter(|line| line.trim() != "}") else { return Vec::new() };
+    // Without its constant, a size would be an extent of any value.
+    let may_go = |line: &&String| line.trim() != "}" && !line.starts_with("const ");
+    let Some(line) = lines.get(at).filter(may_go) else { return Vec::new() };
     if !line.ends_with('{') {
         return Vec::from_iter(
             (!blocks_only).then(|| without(std::slice::from_ref(&(at..at + 1)))),
