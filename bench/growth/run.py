@@ -85,7 +85,7 @@ def measure(command: list[str], folder: str) -> tuple[float, float]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kcc", required=True, type=os.path.abspath)
-    parser.add_argument("--most", type=int, default=1000, help="leave out larger sizes")
+    parser.add_argument("--most", type=int, default=10000, help="leave out larger sizes")
     options = parser.parse_args()
     print("| program |", " | ".join(COMMANDS), "|\n|---|" + "---|" * len(COMMANDS))
     too_steep = []
