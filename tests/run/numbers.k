@@ -22,6 +22,7 @@ kernel float_corners(@const x: f32[5]) over (19) {
     @assert(near_one * near_one - square == 0x1.0p-24, "a product fuses with its sum");
     @assert(i32(nan) == 0 && i8(huge) == 127 && u16(-huge) == 0);
     @assert(min(nan, huge) == huge && bitcast::<u32>(min(zero, -zero)) == 0x8000_0000);
+    @assert(min(f32(huge > 0.0), nan) == 1.0 && max(nan, 3.0) == 3.0, "a NaN is ignored");
     @assert(tiny / 2.0 > 0.0 && tiny / 2.0 * 2.0 == tiny, "subnormals are kept");
     @assert(round(zero + 2.5) == 2.0 && (zero - 7.5) % 2.0 == -1.5);
     @assert(f32(f16(near_one)) == 1.0 && is_inf(f32(f16(huge))));

@@ -207,7 +207,7 @@ fn modules_may_use_each_other(scratch: &Scratch) {
 }
 
 fn a_longer_chain_of_modules_is_refused(scratch: &Scratch) {
-    (0..300).for_each(|k| _ = scratch.write(format!("m{k}.k"), format!("use m{};", k + 1)));
+    (0..300).for_each(|k| scratch.write(format!("m{k}.k"), format!("use m{};", k + 1)));
     capped(scratch, "use m0;", "check k.k").exits(1).says("error[E0408]");
 }
 

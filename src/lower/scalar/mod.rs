@@ -67,10 +67,23 @@ impl<'c> Arithmetic<'_, 'c> {
             BinaryOp::Sub => b.arith("arith.subf", &[x, y]),
             BinaryOp::Mul => b.float_mul(x, y),
             BinaryOp::Div => b.arith("arith.divf", &[x, y]),
-            BinaryOp::Min => b.math("llvm.minimumnum", &[x, y]),
-            BinaryOp::Max => b.math("llvm.maximumnum", &[x, y]),
+            BinaryOp::Min => self.extreme("llvm.minimumnum", x, y),
+            BinaryOp::Max => self.extreme("llvm.maximumnum", x, y),
             BinaryOp::CopySign => b.math("llvm.copysign", &[x, y]),
             _ => unreachable!("{op:?} of floats"),
+        }
+    }
+
+    /// With AVX-512, LLVM 22 gives the NaN of two scalars if it knows that the other is none. So it
+    /// may neither see where scalars come from, nor make scalars of vectors for one lane's sake.
+    fn extreme(self, intrinsic: &str, x: Val<'c>, y: Val<'c>) -> Val<'c> {
+        let (b, hidden) = (self.b, |value| self.b.math("llvm.arithmetic.fence", &[value]));
+        match self.processor {
+            Processor::Cpu(Isa::Avx512) if b.lanes(x) == 1 => {
+                b.math(intrinsic, &[x, y].map(hidden))
+            }
+            Processor::Cpu(Isa::Avx512) => hidden(b.math(intrinsic, &[x, y])),
+            _ => b.math(intrinsic, &[x, y]),
         }
     }
 

@@ -22,6 +22,7 @@ pub fn trials() -> Vec<Trial> {
         a_masked_gather_has_no_branch_for_each_lane,
         a_long_stretch_is_cut_into_blocks,
         a_narrowed_store_of_one_lane_stays_narrow,
+        a_scalar_minimum_tests_for_nans,
     )
 }
 
@@ -246,6 +247,15 @@ fn a_narrowed_store_of_one_lane_stays_narrow(scratch: &Scratch) {
         let expected = usize::from(items == 9);
         assert_eq!(kernel.lines().filter(is_wide_store).count(), expected, "{cell}: {kernel}");
     }
+}
+
+/// The sequence that gets NaNs wrong picks its operands with `vfpclassss`.
+fn a_scalar_minimum_tests_for_nans(scratch: &Scratch) {
+    let source = "kernel k(out: f32[n], @const x: f32[2], @const flags: bool[2]) over (n) {
+        out[@index(global)] = min(f32(flags[0]), x[0]) + max(x[1], f32(flags[1]));
+    }";
+    let code = compiled(scratch, source, "--arch x86-64-v4").0;
+    assert!(code.contains("vminss") && !code.contains("vfpclassss"), "{code}");
 }
 
 fn llvm_of_kernel(scratch: &Scratch, source: &str) -> String {
