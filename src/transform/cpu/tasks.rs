@@ -1,5 +1,6 @@
 //! A thread's loop over its groups, and what a group costs.
 
+use crate::analysis::linear::Linear;
 use crate::analysis::size::own_nodes;
 use crate::ir::*;
 use crate::transform::mapping::Mapping;
@@ -94,22 +95,16 @@ impl Estimate<'_> {
                 self.function.int(1)
             }
             Op::For(range) if self.is_known(range.hi) => {
-                let is_local = |root: &Value| {
-                    matches!(
-                        self.function.node(*root),
-                        Node::Leaf(Leaf::LocalIndex(_) | Leaf::PresentRank)
-                    )
-                };
+                let function = &*self.function;
                 let starts_early = self.is_known(range.lo)
-                    || self.function.reachable([range.lo]).iter().any(is_local);
-                self.even &= starts_early && range.guard.is_none();
-                let [lo, step] = [(range.lo, 0), (range.step, 1)].map(|(value, usual)| {
-                    if self.is_known(value) { value } else { self.function.int(usual) }
-                });
+                    || function.reachable([range.lo]).iter().any(|&of| is_rank(function, of));
+                self.even &= starts_early;
+                let lo = self.known_or(range.lo, 0);
                 let distance = self.function.binary(BinaryOp::Sub, range.hi, lo);
-                let rounds = self.function.binary(BinaryOp::Div, distance, step);
-                let rounds = self.function.binary_int(BinaryOp::Max, rounds, 1);
-                self.function.binary_int(BinaryOp::Min, rounds, VERY_MANY)
+                self.rounds_over(range, distance)
+            }
+            Op::For(range) if let Some(distance) = self.window(range) => {
+                self.rounds_over(range, distance)
             }
             _ => {
                 self.even &=
@@ -118,4 +113,40 @@ impl Estimate<'_> {
             }
         }
     }
+
+    fn rounds_over(&mut self, range: &For, distance: Value) -> Value {
+        self.even &= range.guard.is_none();
+        let step = self.known_or(range.step, 1);
+        let rounds = self.function.binary(BinaryOp::Div, distance, step);
+        let rounds = self.function.binary_int(BinaryOp::Max, rounds, 1);
+        self.function.binary_int(BinaryOp::Min, rounds, VERY_MANY)
+    }
+
+    fn known_or(&mut self, value: Value, usual: i64) -> Value {
+        if self.is_known(value) { value } else { self.function.int(usual) }
+    }
+
+    /// The length of a range whose ends move together, as in `start..min(start + length, n)`. Where
+    /// it is cut short, as at the end of an array, is left out of account.
+    fn window(&mut self, range: &For) -> Option<Value> {
+        let function = &*self.function;
+        let choices = |end, cut| match function.node(end) {
+            Node::Binary(op, a, b) if op == cut => [a, b],
+            _ => [end; 2],
+        };
+        let starts = choices(range.lo, BinaryOp::Max);
+        let ends = choices(range.hi, BinaryOp::Min).into_iter().filter(|&hi| !self.is_known(hi));
+        let length = ends.flat_map(|hi| starts.map(|lo| (lo, hi))).find_map(|(lo, hi)| {
+            let length = Linear::of(function, hi).minus(&Linear::of(function, lo));
+            let (_, length) = length.partition(|atom, times| times < 0 && is_rank(function, atom));
+            let is_known = length.atoms().all(|atom| self.is_known(atom));
+            is_known.then_some(length)
+        })?;
+        Some(length.wrapped(Type::I64).build(self.function, Type::I64))
+    }
+}
+
+/// Whether `value` is an item's place in its group.
+fn is_rank(function: &Function, value: Value) -> bool {
+    matches!(function.node(value), Node::Leaf(Leaf::LocalIndex(_) | Leaf::PresentRank))
 }

@@ -23,6 +23,7 @@ pub fn trials() -> Vec<Trial> {
         a_long_stretch_is_cut_into_blocks,
         a_narrowed_store_of_one_lane_stays_narrow,
         a_scalar_minimum_tests_for_nans,
+        the_cost_of_a_chunk_follows_its_length,
     )
 }
 
@@ -263,4 +264,21 @@ fn llvm_of_kernel(scratch: &Scratch, source: &str) -> String {
     scratch.run(&format!("kcc k.k -o k.ll {AVX2}")).succeeds();
     let is_kernel = |function: &&str| function.starts_with("internal void @k.Avx2");
     scratch.text("k.ll").split("define ").find(is_kernel).unwrap().to_owned()
+}
+
+/// The cost decides whether a launch is worth waking threads for.
+fn the_cost_of_a_chunk_follows_its_length(scratch: &Scratch) {
+    let [short, long] = [1 << 10, 1 << 20].map(|length| {
+        let source = format!(
+            "@workgroup(64)
+            kernel k(x: f32[n]) over groups(8) {{
+                let start = @index(group) * {length};
+                forall i in start..min(start + {length}, n) {{ x[i] += 1.0; }}
+            }}"
+        );
+        let ir = transformed(scratch, &source, "--arch x86-64-v4");
+        let cost = ir.split("Dispatch k 8, ").nth(1).unwrap().split(',').next().unwrap();
+        cost.parse::<u64>().unwrap()
+    });
+    assert!(short * 8 < 3000 && long > 500 * short, "{short} and {long} ns");
 }
