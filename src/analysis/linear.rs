@@ -150,6 +150,12 @@ impl Linear {
     }
 }
 
+/// Whether two simplified accesses to one array are a constant number of cells apart, and not zero.
+pub fn are_apart(function: &Function, a: &Access, b: &Access) -> bool {
+    let [from, to] = [a, b].map(|access| base_and_offset(function, access.index));
+    a.ty == b.ty && from.0 == to.0 && from.1 != to.1
+}
+
 /// A simplified index as what varies, if anything does, and a constant added to it.
 pub fn base_and_offset(function: &Function, index: Value) -> (Option<Value>, i64) {
     match function.node(index) {

@@ -77,9 +77,7 @@ impl<'a> Graph<'a> {
                 };
                 self.definitions.insert(result, (at, sources));
             }
-            if let Op::For(For { params, inits, body, .. })
-            | Op::While(While { params, inits, body, .. }) = &stmt.op
-            {
+            if let Some((params, inits, body)) = stmt.op.carried() {
                 for ((&param, &init), &next) in params.iter().zip(inits).zip(&body.yields) {
                     self.definitions.insert(param, (at, vec![init, next]));
                 }

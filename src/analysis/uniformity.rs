@@ -160,11 +160,7 @@ impl Uniformity {
     fn sweep(&mut self, function: &Function, block: &Block) -> bool {
         let mut stale = false;
         for stmt in &block.stmts {
-            let carried = match &stmt.op {
-                Op::For(For { params, inits, body, .. })
-                | Op::While(While { params, inits, body, .. }) => Some((params, inits, body)),
-                _ => None,
-            };
+            let carried = stmt.op.carried();
             if let Op::For(range) = &stmt.op {
                 self.raise(range.index, self.all(function, [range.lo, range.step]));
             }

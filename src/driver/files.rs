@@ -33,18 +33,24 @@ pub fn read_source(path: &Path) -> Result<String, Diagnostic> {
         let cause = format!("a source file may hold at most {} MiB", SOURCE_BYTES_LIMIT >> 20);
         return Err(cannot_read(path, io::Error::other(cause)));
     }
+    let text = String::from_utf8(bytes)
+        .map_err(|error| not_text(path, error.as_bytes(), error.utf8_error().valid_up_to()))?;
     // UTF-16 without a byte order mark can pass for UTF-8, but for its zeros.
-    let text = str::from_utf8(&bytes).map_err(|error| error.valid_up_to());
-    text.and_then(|text| text.find('\0').map_or_else(|| Ok(text.to_owned()), Err)).map_err(|bad| {
-        let line = bytes[..bad].iter().filter(|&&byte| byte == b'\n').count() + 1;
-        let title = format!(
-            "`{}` is not UTF-8 text (line {line} has the byte {:#04x}): \
-             if its encoding is UTF-16 or Latin-1, save it as UTF-8",
-            path.display(),
-            bytes[bad],
-        );
-        Diagnostic::error(codes::NOT_UTF8, title)
-    })
+    match text.find('\0') {
+        Some(zero) => Err(not_text(path, text.as_bytes(), zero)),
+        None => Ok(text),
+    }
+}
+
+fn not_text(path: &Path, bytes: &[u8], bad: usize) -> Diagnostic {
+    let line = bytes[..bad].iter().filter(|&&byte| byte == b'\n').count() + 1;
+    let title = format!(
+        "`{}` is not UTF-8 text (line {line} has the byte {:#04x}): \
+         if its encoding is UTF-16 or Latin-1, save it as UTF-8",
+        path.display(),
+        bytes[bad],
+    );
+    Diagnostic::error(codes::NOT_UTF8, title)
 }
 
 fn cannot_read(path: &Path, cause: io::Error) -> Diagnostic {

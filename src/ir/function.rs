@@ -303,6 +303,11 @@ impl Function {
         product.unwrap_or_else(|| self.int(1))
     }
 
+    /// The number of elements, over all dimensions.
+    pub fn length(&mut self, buffer: Buffer) -> Value {
+        self.product(&self[buffer].shape.clone())
+    }
+
     pub fn types(&self, values: &[Value]) -> Vec<Type> {
         values.iter().map(|&value| self.ty(value)).collect()
     }

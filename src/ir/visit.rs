@@ -7,7 +7,7 @@ use super::*;
 
 /// Defines a visitor twice: for shared and for mutable access.
 macro_rules! visitors {
-    ($operands:ident, $blocks:ident, $locals:ident, $access:ident $(, $mutable:tt)?) => {
+    ($operands:ident, $blocks:ident, $locals:ident, $carried:ident, $access:ident $(, $mutable:tt)?) => {
         impl Op {
             /// The values that the statement itself reads; not those of its blocks.
             pub fn $operands(& $($mutable)? self) -> Vec<& $($mutable)? Value> {
@@ -74,6 +74,15 @@ macro_rules! visitors {
                 }
             }
 
+            /// A loop's parameters, their first values, and the block that yields their next ones.
+            pub fn $carried(& $($mutable)? self) -> Option<(& $($mutable)? Vec<Value>, & $($mutable)? Vec<Value>, & $($mutable)? Block)> {
+                match self {
+                    Op::For(For { params, inits, body, .. })
+                    | Op::While(While { params, inits, body, .. }) => Some((params, inits, body)),
+                    _ => None,
+                }
+            }
+
             pub fn $access(& $($mutable)? self) -> Option<& $($mutable)? Access> {
                 match self {
                     Op::Load(access)
@@ -90,8 +99,8 @@ macro_rules! visitors {
     };
 }
 
-visitors!(operands, blocks, locals, access);
-visitors!(operands_mut, blocks_mut, locals_mut, access_mut, mut);
+visitors!(operands, blocks, locals, carried, access);
+visitors!(operands_mut, blocks_mut, locals_mut, carried_mut, access_mut, mut);
 
 impl Op {
     pub fn mask_mut(&mut self) -> Option<&mut Value> {

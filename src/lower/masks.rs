@@ -36,7 +36,7 @@ pub fn opaque<'c>(b: &Builder<'c>, vector: Val<'c>) -> Val<'c> {
         return vector;
     }
     let floats = b.op("llvm.bitcast", &[vector]).result(b.vector(words, b.ty(Type::F32)));
-    b.op("llvm.bitcast", &[b.math("llvm.arithmetic.fence", &[floats])]).result(vector.r#type())
+    b.op("llvm.bitcast", &[b.hide(floats)]).result(vector.r#type())
 }
 
 /// A mask as bits, however it is held.

@@ -4,7 +4,7 @@
 use indexmap::IndexSet;
 
 use super::hoist::runs_at_all;
-use crate::analysis::linear::base_and_offset;
+use crate::analysis::linear::are_apart;
 use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
 
@@ -64,11 +64,6 @@ fn accumulators(function: &Function, uniformity: &Uniformity, range: &For) -> Ve
     cells
 }
 
-fn are_apart(function: &Function, a: &Access, b: &Access) -> bool {
-    let [from, to] = [a, b].map(|access| base_and_offset(function, access.index));
-    a.ty == b.ty && from.0 == to.0 && from.1 != to.1
-}
-
 /// Adds what comes before the loop to `out`, and returns what comes after it.
 fn stand_in(
     function: &mut Function,
@@ -82,8 +77,8 @@ fn stand_in(
     let mut earlier = range.body.stmts.iter().take_while(|stmt| stmt.op != Op::Load(cell));
     if earlier.any(|stmt| stmt.any(&|op| matches!(op, Op::Check { .. }))) {
         // That check may be what makes the load safe. If so, it fails before the value is used.
-        let BufferData { shape, element, .. } = function[cell.buffer].clone();
-        let (elements, each) = (function.product(&shape), element.bytes() / cell.ty.bytes());
+        let each = function[cell.buffer].element.bytes() / cell.ty.bytes();
+        let elements = function.length(cell.buffer);
         let cells = function.binary_int(BinaryOp::Mul, elements, each as i64);
         let is_inside = function.compare(CompareOp::Below, cell.index, cells);
         first.mask = function.and(first.mask, is_inside);

@@ -134,7 +134,7 @@ pub fn derive_counters(function: &mut Function, body: &mut Block, lockstep: bool
             let steering = if found.is_empty() { Vec::new() } else { steering(function, op) };
             let mut is_derived = false;
             for Counter { position, stride } in found {
-                let (params, inits, _) = carried(op);
+                let (params, inits, _) = op.carried().expect("it is a loop");
                 let (param, first) = (params[position], inits[position]);
                 if !steering.contains(&param)
                     || stride.atoms().any(|of| uniformity.varies(function, of))
@@ -175,15 +175,6 @@ fn steering(function: &Function, op: &Op) -> Vec<Value> {
     function.reachable(indices).into_iter().collect()
 }
 
-fn carried(op: &mut Op) -> (&mut Vec<Value>, &mut Vec<Value>, &mut Block) {
-    let (Op::For(For { params, inits, body, .. }) | Op::While(While { params, inits, body, .. })) =
-        op
-    else {
-        unreachable!("it is a loop")
-    };
-    (params, inits, body)
-}
-
 /// How far a counter has come, if the index tells that without a division.
 fn from_index(function: &mut Function, op: &Op, stride: Value) -> Option<Value> {
     let Op::For(range) = op else { return None };
@@ -212,7 +203,8 @@ fn common_counter(
     if let Op::For(_) = op {
         results.push(function.bind(ty));
     }
-    let ((params, inits, body), counter) = (carried(op), function.bind(ty));
+    let (params, inits, body) = op.carried_mut().expect("it is a loop");
+    let counter = function.bind(ty);
     params.push(counter);
     inits.push(function.zero(ty));
     body.yields.push(function.binary(BinaryOp::Add, counter, stride));

@@ -3,17 +3,14 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::linear::base_and_offset;
+use crate::analysis::linear::are_apart;
 use crate::ir::*;
 
 /// At most `most` loads wait together. `body` is in item form.
 pub fn load_early(function: &Function, body: &mut Block, most: usize) {
     let written = body.written_buffers();
     let may_pass = |load: &Access, stmt: &Stmt, inputs: &FxHashSet<Value>| match &stmt.op {
-        Op::Store(store, _) if store.buffer == load.buffer => {
-            let [from, to] = [load, store].map(|access| base_and_offset(function, access.index));
-            load.ty == store.ty && from.0 == to.0 && from.1 != to.1
-        }
+        Op::Store(store, _) if store.buffer == load.buffer => are_apart(function, load, store),
         Op::Store(..) => true,
         _ => !written.contains(&load.buffer) && !stmt.results.iter().any(|of| inputs.contains(of)),
     };

@@ -73,33 +73,40 @@ impl<'a> Kernel<'a> {
         if options.optimize {
             kernel.assume_range();
             let body = std::mem::take(&mut kernel.launch.body);
-            let mut body = simplify(kernel.function, kernel.facts, body);
-            if count_while_loops(kernel.function, kernel.facts, &mut body) {
-                body = simplify(kernel.function, kernel.facts, body);
-            }
-            let lockstep = matches!(options.target, Target::Cpu(_));
-            if derive_counters(kernel.function, &mut body, lockstep) {
-                body = simplify(kernel.function, kernel.facts, body);
-            }
-            let mut body =
-                kernel.improve(body, Unrolling { across_barriers: false, plain_rounds: 8 });
-            if hoist_checks(kernel.function, &mut body) {
-                body = simplify(kernel.function, kernel.facts, body);
-            }
-            if keep_accumulators_private(kernel.function, &mut body) {
-                promote_private_arrays(kernel.function, &mut body);
-                body = simplify(kernel.function, kernel.facts, body);
-            }
-            if hoist_loads(kernel.function, &mut body) {
-                body = simplify(kernel.function, kernel.facts, body);
-            }
-            kernel.launch.body = body;
+            kernel.launch.body = simplify(kernel.function, kernel.facts, body);
+            kernel.improve_loops();
             if launch.group.is_none() && launch.range.len() > 1 {
                 kernel.sharing = shared_loads(kernel.function, &kernel.launch);
             }
         }
         kernel.work = Work::of(kernel.function, &kernel.launch.body);
         kernel
+    }
+
+    fn improve_loops(&mut self) {
+        let lockstep = matches!(self.options.target, Target::Cpu(_));
+        self.on_loops(count_while_loops);
+        self.on_loops(|function, _, body| derive_counters(function, body, lockstep));
+        let body = std::mem::take(&mut self.launch.body);
+        self.launch.body =
+            self.improve(body, Unrolling { across_barriers: false, plain_rounds: 8 });
+        self.on_loops(|function, _, body| hoist_checks(function, body));
+        self.on_loops(|function, _, body| {
+            let changed = keep_accumulators_private(function, body);
+            if changed {
+                promote_private_arrays(function, body);
+            }
+            changed
+        });
+        self.on_loops(|function, _, body| hoist_loads(function, body));
+    }
+
+    /// Runs `pass` if the body has a loop, and simplifies the body if the pass says that it changed.
+    fn on_loops(&mut self, pass: impl FnOnce(&mut Function, &mut Facts, &mut Block) -> bool) {
+        let Kernel { function, facts, launch: Launch { body, .. }, .. } = self;
+        if body.any(&Op::is_loop) && pass(function, facts, body) {
+            *body = simplify(function, facts, std::mem::take(body));
+        }
     }
 
     fn assume_range(&mut self) {

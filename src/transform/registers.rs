@@ -84,9 +84,7 @@ impl Promoter<'_> {
                 before.extend(self.cell(access).and_then(|cell| Some((cell, *cells.get(&cell)?))));
             }
         });
-        if let Op::For(For { params, inits, .. }) | Op::While(While { params, inits, .. }) =
-            &mut stmt.op
-        {
+        if let Some((params, inits, _)) = stmt.op.carried_mut() {
             for (&cell, &init) in &before {
                 let param = self.function.bind(self.function.ty(init));
                 inits.push(init);

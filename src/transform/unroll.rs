@@ -26,72 +26,43 @@ pub fn unroll(
 ) -> Block {
     loop {
         let budget = KERNEL_BUDGET.saturating_sub(size(function, &body, &[]));
-        let mut unroller = Unroller { function, facts, policy, budget, changed: false };
-        unroller.block(&mut body);
-        if !unroller.changed {
+        let (mut unroller, mut changed) = (Unroller { policy, budget }, false);
+        facts.at_each_stmt(function, &mut body, &mut |function, facts, stmt| {
+            changed |= unroller.unroll(function, facts, stmt);
+        });
+        if !changed {
             return body;
         }
         body = simplify(function, facts, body);
     }
 }
 
-struct Unroller<'a> {
-    function: &'a mut Function,
-    facts: &'a mut Facts,
+struct Unroller {
     policy: Unrolling,
     budget: usize,
-    changed: bool,
 }
 
-impl Unroller<'_> {
-    fn block(&mut self, block: &mut Block) {
-        for stmt in &mut block.stmts {
-            for position in 0..stmt.op.blocks().len() {
-                let mark = self.facts.mark();
-                self.facts.enter(self.function, &stmt.op, position);
-                self.block(stmt.op.blocks_mut().swap_remove(position));
-                self.facts.rewind(mark);
-            }
-            let rounds = match &stmt.op {
-                Op::For(range) => self.most_rounds(range),
-                Op::While(repeat) => constant_rounds(self.function, repeat),
-                _ => None,
-            };
-            if let Some(rounds) = rounds.filter(|&rounds| self.pays(stmt, rounds)) {
-                self.changed = true;
-                let unrolled = match &stmt.op {
-                    Op::For(range) => copy_for(self.function, range, rounds, stmt.site),
-                    Op::While(repeat) => copy_while(self.function, repeat, rounds),
-                    _ => unreachable!(),
-                };
-                stmt.op = inlined(self.function, unrolled);
-            }
-        }
-    }
-
-    fn most_rounds(&mut self, range: &For) -> Option<usize> {
-        let step = self.function.as_int(range.step).filter(|&step| step != 0)?;
-        let [lo, hi] = [range.lo, range.hi].map(|bound| self.facts.exact(self.function, bound));
-        let distance = self.facts.form_interval(self.function, &hi.minus(&lo).times(step.signum()));
-        let rounds = usize::try_from((distance.hi.max(0) + step.abs() - 1) / step.abs()).ok()?;
-        let is_certain = distance.lo == distance.hi;
-        let last = self.facts.interval(self.function, range.lo);
-        let cannot_wrap = [last.lo, last.hi]
-            .iter()
-            .all(|end| i64::try_from(end + step * rounds.min(MOST_ROUNDS) as i128).is_ok());
-        let most = if is_certain {
-            MOST_ROUNDS
-        } else if range.takes_tiles(self.function) {
-            // Versioning gives the whole tiles a fast round, but only while this is a loop.
-            1
-        } else {
-            8
+impl Unroller {
+    /// Returns whether `stmt` was a loop worth unrolling.
+    fn unroll(&mut self, function: &mut Function, facts: &mut Facts, stmt: &mut Stmt) -> bool {
+        let rounds = match &stmt.op {
+            Op::For(range) => most_rounds(function, facts, range),
+            Op::While(repeat) => constant_rounds(function, repeat),
+            _ => None,
         };
-        (rounds <= most && cannot_wrap).then_some(rounds)
+        let Some(rounds) = rounds.filter(|&rounds| self.pays(function, stmt, rounds)) else {
+            return false;
+        };
+        let unrolled = match &stmt.op {
+            Op::For(range) => copy_for(function, range, rounds, stmt.site),
+            Op::While(repeat) => copy_while(function, repeat, rounds),
+            _ => unreachable!(),
+        };
+        stmt.op = inlined(function, unrolled);
+        true
     }
 
-    fn pays(&mut self, stmt: &Stmt, rounds: usize) -> bool {
-        let function = &*self.function;
+    fn pays(&mut self, function: &Function, stmt: &Stmt, rounds: usize) -> bool {
         let locals: Vec<_> = stmt.op.locals().into_iter().copied().collect();
         let each: usize = stmt.op.blocks().iter().map(|block| size(function, block, &locals)).sum();
         let in_own_memory = |op: &Op| {
@@ -129,6 +100,27 @@ impl Unroller<'_> {
         }
         pays
     }
+}
+
+fn most_rounds(function: &mut Function, facts: &mut Facts, range: &For) -> Option<usize> {
+    let step = function.as_int(range.step).filter(|&step| step != 0)?;
+    let [lo, hi] = [range.lo, range.hi].map(|bound| facts.exact(function, bound));
+    let distance = facts.form_interval(function, &hi.minus(&lo).times(step.signum()));
+    let rounds = usize::try_from((distance.hi.max(0) + step.abs() - 1) / step.abs()).ok()?;
+    let is_certain = distance.lo == distance.hi;
+    let last = facts.interval(function, range.lo);
+    let cannot_wrap = [last.lo, last.hi]
+        .iter()
+        .all(|end| i64::try_from(end + step * rounds.min(MOST_ROUNDS) as i128).is_ok());
+    let most = if is_certain {
+        MOST_ROUNDS
+    } else if range.takes_tiles(function) {
+        // Versioning gives the whole tiles a fast round, but only while this is a loop.
+        1
+    } else {
+        8
+    };
+    (rounds <= most && cannot_wrap).then_some(rounds)
 }
 
 /// Whether the `locals` of a loop steer its rounds, or pick cells of tiles and tables. If

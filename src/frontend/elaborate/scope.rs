@@ -259,18 +259,18 @@ impl<'a> Elaborator<'a> {
             None if let Some(ended) = scope.ended.iter().rfind(|it| it.text == name.text) => error
                 .label(ended.span, "this one ends with its block")
                 .help("declare it before that block, with `var`"),
-            None if noun == "name" && routine.is_some_and(|it| is_in_a_shape(it, name)) => {
-                let known = scope.latest.keys().copied().chain(self.modules.visible(module));
-                hints::with_remedy(error, name, known).note(format!(
-                    "only a name that is a whole dimension declares itself; \
-                     any other needs a parameter, such as `{}: i64`",
-                    name.text
-                ))
-            }
             None => {
                 let built_in = super::built_in_names();
                 let known = scope.latest.keys().copied().chain(self.modules.visible(module));
-                hints::with_remedy(error, name, known.chain(built_in.iter().copied()))
+                let error = hints::with_remedy(error, name, known.chain(built_in.iter().copied()));
+                match noun == "name" && routine.is_some_and(|it| is_in_a_shape(it, name)) {
+                    true => error.note(format!(
+                        "only a name that is a whole dimension declares itself; \
+                         any other needs a parameter, such as `{}: i64`",
+                        name.text
+                    )),
+                    false => error,
+                }
             }
         };
         self.report(error)

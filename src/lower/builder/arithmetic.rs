@@ -61,6 +61,11 @@ impl<'c> Builder<'c> {
         self.intrinsic(intrinsic, operands).result(operands[0].r#type())
     }
 
+    /// The same floats, of whose origin LLVM knows nothing.
+    pub fn hide(&self, floats: Val<'c>) -> Val<'c> {
+        self.math("llvm.arithmetic.fence", &[floats])
+    }
+
     /// A sum that is not used if it overflows.
     pub fn add_in_range(&self, a: Val<'c>, b: Val<'c>) -> Val<'c> {
         let flags = self.dialect_attribute("#arith.overflow<nsw>");

@@ -77,12 +77,12 @@ impl<'c> Arithmetic<'_, 'c> {
     /// With AVX-512, LLVM 22 gives the NaN of two scalars if it knows that the other is none. So it
     /// may neither see where scalars come from, nor make scalars of vectors for one lane's sake.
     fn extreme(self, intrinsic: &str, x: Val<'c>, y: Val<'c>) -> Val<'c> {
-        let (b, hidden) = (self.b, |value| self.b.math("llvm.arithmetic.fence", &[value]));
+        let b = self.b;
         match self.processor {
             Processor::Cpu(Isa::Avx512) if b.lanes(x) == 1 => {
-                b.math(intrinsic, &[x, y].map(hidden))
+                b.math(intrinsic, &[x, y].map(|value| b.hide(value)))
             }
-            Processor::Cpu(Isa::Avx512) => hidden(b.math(intrinsic, &[x, y])),
+            Processor::Cpu(Isa::Avx512) => b.hide(b.math(intrinsic, &[x, y])),
             _ => b.math(intrinsic, &[x, y]),
         }
     }

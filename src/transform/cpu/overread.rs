@@ -28,8 +28,8 @@ pub fn read_whole_vectors(function: &mut Function, body: &mut Block, lanes: u32)
 }
 
 fn is_inside(function: &mut Function, access: &Access, lanes: u32) -> Value {
-    let shape = function[access.buffer].shape.clone();
-    let (cells, first) = (function.product(&shape), function.convert(access.index, Type::I64));
+    let (cells, first) =
+        (function.length(access.buffer), function.convert(access.index, Type::I64));
     let starts = function.binary_int(BinaryOp::Sub, cells, i64::from(lanes) - 1);
     let starts = function.binary_int(BinaryOp::Max, starts, 0);
     function.compare(CompareOp::Below, first, starts)

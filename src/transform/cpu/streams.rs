@@ -138,7 +138,7 @@ impl Streamer<'_> {
         let total = function.binary(BinaryOp::Mul, total, self.rows);
         let cache = function.leaf(Leaf::CacheBytes);
         let least_total = function.binary_int(BinaryOp::Max, cache, LEAST_BYTES);
-        let all_cells = function.product(&function[access.buffer].shape.clone());
+        let all_cells = function.length(access.buffer);
         let limits = [
             (run, function.int(LEAST_RUN_BYTES)),
             (total, least_total),

@@ -93,8 +93,7 @@ pub fn overwrites(function: &mut Function, facts: &Facts, stmt: &Stmt, buffer: B
         runs.entry(key.clone()).or_default().insert(index.constant_term());
         sweeps.push((start, key));
     }
-    let shape = function[buffer].shape.clone();
-    let cells = function.product(&shape);
+    let cells = function.length(buffer);
     let cells = facts.polynomial(function, cells);
     sweeps.into_iter().any(|(start, key)| {
         let run = (0..).take_while(|offset| runs[&key].contains(offset)).count() as i128;

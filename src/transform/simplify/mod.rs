@@ -218,11 +218,7 @@ impl<'a> Simplifier<'a> {
         // A later round sees the stores of an earlier one.
         self.memory.record(self.function, &stmt);
         self.scoped(|this| {
-            let (Op::For(For { params, inits, body, .. })
-            | Op::While(While { params, inits, body, .. })) = &stmt.op
-            else {
-                unreachable!()
-            };
+            let (params, inits, body) = stmt.op.carried().expect("it is a loop");
             let unchanged: Vec<_> = (params.iter().zip(inits).zip(&body.yields))
                 .filter(|((param, _), next)| param == next)
                 .map(|((&param, &init), _)| (param, init))
