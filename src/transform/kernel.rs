@@ -83,8 +83,13 @@ impl<'a> Kernel<'a> {
         kernel
     }
 
+    /// Whether a team's workers are the lanes of a vector, which never take different paths.
+    fn is_in_lockstep(&self) -> bool {
+        matches!(self.options.target, Target::Cpu(_))
+    }
+
     fn improve_loops(&mut self) {
-        let lockstep = matches!(self.options.target, Target::Cpu(_));
+        let lockstep = self.is_in_lockstep();
         self.on_loops(count_while_loops);
         self.on_loops(|function, _, body| derive_counters(function, body, lockstep));
         let body = std::mem::take(&mut self.launch.body);
@@ -271,7 +276,7 @@ impl<'a> Kernel<'a> {
             return body;
         }
         self.assume_lanes(lanes);
-        simplify_lanes(self.function, self.facts, body, lanes)
+        simplify_lanes(self.function, self.facts, body, lanes, self.is_in_lockstep())
     }
 
     pub fn assume_lanes(&mut self, lanes: u32) {

@@ -57,3 +57,32 @@ pipeline an_operation_that_does_not_commute() {
     latest(out);
     expect(out, |i| i / 7 * 7);
 }
+
+// In a branch, an item knows which lane it is. That must not change what the other lanes give it.
+// The tile's bank conflicts send a GPU's code through the simplifier after its shuffles are made.
+@workgroup(64)
+kernel total_under_a_branch(out: i64[n], @const x: i64[n]) over (n) {
+    let (i, l) = (@index(global), @index(local));
+    @localmem tile: i64[512] = 0;
+    if n % 2 == 0 { tile[8 * l] = x[i]; }
+    var total = group_reduce(tile[8 * l], 0, |a, b| a + b);
+    if l >= 31 {
+        for _ in 102..n { total = 3 * total + 1; }
+    }
+    out[i] = total;
+}
+
+@test
+pipeline a_branch_tells_nothing_of_other_items() {
+    var length: i64[1];
+    tabulate(length, |_| 104);
+    let n = length[0];
+    var x: i64[n];
+    var out: i64[n];
+    tabulate(x, |i| i);
+    total_under_a_branch(out, x);
+    expect(out, |i| {
+        let total = if i < 64 { 2016 } else { 3340 };
+        return if i % 64 < 31 { total } else { 9 * total + 4 };
+    });
+}

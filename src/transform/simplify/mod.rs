@@ -30,9 +30,12 @@ pub fn simplify_lanes(
     facts: &mut Facts,
     block: Block,
     lanes: u32,
+    lockstep: bool,
 ) -> Block {
     let samples = Samples::of_lanes(function, lanes);
-    Simplifier::new(function, facts, Some(samples)).run(block)
+    let crosses_lanes = |&value: &Value| function.node(value).crosses_lanes();
+    let learns = lockstep || !function.reachable(block.uses()).iter().any(crosses_lanes);
+    Simplifier { learns, ..Simplifier::new(function, facts, Some(samples)) }.run(block)
 }
 
 pub fn simplify_value(function: &mut Function, facts: &mut Facts, value: Value) -> Value {
@@ -47,12 +50,15 @@ struct Simplifier<'a> {
     lanes: Option<Samples>,
     /// One spelling for each set of lanes.
     lane_masks: FxHashMap<Column, Value>,
+    /// Whether branches, loops and checks add to the facts. What a thread learns on its own path is
+    /// not true of the threads that it takes values from.
+    learns: bool,
 }
 
 impl<'a> Simplifier<'a> {
     fn new(function: &'a mut Function, facts: &'a mut Facts, lanes: Option<Samples>) -> Self {
         let (rewritten, memory, lane_masks) = Default::default();
-        Simplifier { function, facts, rewritten, memory, lanes, lane_masks }
+        Simplifier { function, facts, rewritten, memory, lanes, lane_masks, learns: true }
     }
 
     fn run(mut self, block: Block) -> Block {
@@ -158,7 +164,9 @@ impl<'a> Simplifier<'a> {
 
     fn push(&mut self, mut stmt: Stmt, out: &mut Vec<Stmt>) {
         stmt.results.iter_mut().for_each(|result| self.rebind(result));
-        self.facts.pass(self.function, &stmt.op);
+        if self.learns {
+            self.facts.pass(self.function, &stmt.op);
+        }
         self.memory.record(self.function, &stmt);
         out.push(stmt);
     }
@@ -174,7 +182,9 @@ impl<'a> Simplifier<'a> {
         let mut operations = 0;
         let [mut then, mut otherwise] = [(then, true), (otherwise, false)].map(|(side, truth)| {
             self.scoped(|this| {
-                this.facts.assume(this.function, condition, truth);
+                if this.learns {
+                    this.facts.assume(this.function, condition, truth);
+                }
                 let side = this.block(side);
                 operations += this.rewritten.mark() - rewrites_before;
                 side
@@ -226,7 +236,9 @@ impl<'a> Simplifier<'a> {
             stmt.op.locals_mut().into_iter().for_each(|local| this.rebind(local));
             unchanged.into_iter().for_each(|(param, init)| this.rewritten.insert(param, init));
             for position in 0..stmt.op.blocks().len() {
-                this.facts.enter(this.function, &stmt.op, position);
+                if this.learns {
+                    this.facts.enter(this.function, &stmt.op, position);
+                }
                 let block = stmt.op.blocks_mut().swap_remove(position);
                 *block = this.block(std::mem::take(block));
             }
