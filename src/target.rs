@@ -45,6 +45,12 @@ impl Isa {
 /// The most `@private` memory that one item may hold, in bytes.
 pub const PRIVATE_BYTES_LIMIT: u64 = 256 << 10;
 
+/// Of all parameters of a kernel together.
+pub const GPU_PARAMETER_BYTES_LIMIT: u64 = 32_764;
+
+/// The most values that a GPU's `printf` shows; for further ones, it shows junk.
+pub const GPU_PRINTED_VALUES_LIMIT: usize = 32;
+
 impl Target {
     /// The most `@localmem` that one group may hold, in bytes.
     pub fn local_bytes_limit(&self) -> u64 {

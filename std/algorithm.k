@@ -2,6 +2,9 @@
 //
 // All take any length. The order in which values are combined depends on the length alone, so
 // float results have the same bits on every target and with any number of threads.
+//
+// An `identity` must leave any value as it is under `op`, as 0 does in a sum. It is no starting
+// value: it may be combined any number of times.
 
 use std.internal.chunks;
 use std.internal.scan_look_back;

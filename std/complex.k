@@ -38,7 +38,8 @@ fn phase<T, C>(z: C) -> T {
     return T(atan2(z.im, z.re));
 }
 
-/// The number of a magnitude and a phase, as in `polar::<ComplexF32>(1.0, angle)`.
+/// The number of a magnitude and a phase, as in `polar::<ComplexF32>(1.0, angle)`. If both are
+/// literals, name their type too: `polar::<ComplexF64, f64>(1.0, 0.5)`.
 fn polar<C, T>(radius: T, angle: T) -> C {
     return C(radius * cos(angle), radius * sin(angle));
 }

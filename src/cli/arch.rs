@@ -46,6 +46,14 @@ pub fn cpu_target(archs: &[Arch]) -> Target {
     }))
 }
 
+/// Whether this machine can load code for `target`. That code itself tests for what it needs.
+pub fn is_for_this_processor(target: &Target) -> bool {
+    match target {
+        Target::Cpu(isas) => isas.contains(&Isa::Neon) == (native() == Isa::Neon),
+        Target::Cuda { .. } => true,
+    }
+}
+
 /// The last GPU among `archs`, or else the default.
 pub fn cuda_target(archs: &[Arch]) -> Target {
     let chosen = archs.iter().rev().find_map(|arch| match arch {

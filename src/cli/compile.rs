@@ -38,7 +38,7 @@ impl Compile {
             let contents = depfile(&outputs, &unit.inputs).map_err(|odd| {
                 driver::cannot_write(
                     path,
-                    format_args!("Make cannot read the line break in {odd:?}"),
+                    format_args!("Make cannot read {odd:?}, which has a line break, `;` or `|`"),
                 )
             })?;
             files.push(OutputFile { path: path.clone(), contents, executable: false });

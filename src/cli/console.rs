@@ -7,6 +7,7 @@ use crate::diagnostic::{self, Diagnostic, Format};
 use crate::driver::{self, Error};
 use crate::source::Sources;
 
+#[derive(Clone, Copy)]
 pub struct Console {
     format: Format,
     colour: bool,

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufWriter};
 
+use super::arch;
 use super::console::Console;
 use super::options::Options;
 use crate::diagnostic::{Diagnostic, codes};
@@ -28,6 +29,11 @@ pub fn load(
     options: &Options,
     console: &Console,
 ) -> Result<native::Library, Error> {
+    if !arch::is_for_this_processor(&unit.options.target) {
+        let cause =
+            "`--arch` names another kind of processor than this one, so its code cannot run";
+        return Err(Error::Usage(format!("{cause}; leave it out, or give `--check`")));
+    }
     let mut unit = unit.clone();
     unit.program.exports = exports.to_vec();
     unit.program.tests.clear();

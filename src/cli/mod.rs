@@ -14,12 +14,13 @@ pub mod options;
 mod run;
 mod test;
 
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 
 use clap::{Parser, Subcommand};
 
 use crate::diagnostic::Format;
 use crate::driver::{self, Error};
+use crate::emit::backend;
 use console::Console;
 
 /// Compiles GPU-style kernels to PTX and to vectorised, multithreaded CPU code.
@@ -52,6 +53,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let console = Console::new(cli.message_format);
+    backend::on_fatal_error(move |fault| process::exit(report(&console, &fault.into()).into()));
     let result = driver::guarded(|| match &cli.command {
         None => cli.compile.execute(&console),
         Some(Command::Check(command)) => command.execute(&console),
@@ -64,12 +66,16 @@ pub fn main() -> ExitCode {
         Some(Command::Completions(command)) => command.execute(&console),
         Some(Command::Man(command)) => command.execute(),
     });
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    console.report_error(&error);
-    ExitCode::from(match error {
+    result.map_or_else(|error| report(&console, &error).into(), |()| ExitCode::SUCCESS)
+}
+
+/// Returns the exit status.
+fn report(console: &Console, error: &Error) -> u8 {
+    console.report_error(error);
+    match error {
         Error::Rejected { .. } => 1,
         Error::Usage(_) => 2,
         // `EX_SOFTWARE` of sysexits.h: neither the program nor the command line is at fault.
         Error::Internal { .. } => 70,
-    })
+    }
 }

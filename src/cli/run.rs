@@ -1,7 +1,7 @@
 //! `kcc run FILE.k NAME ARG=VALUE ...`
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -10,7 +10,7 @@ use super::engine;
 use super::options::Options;
 use crate::driver::{self, Error, OutputFile, Unit};
 use crate::interpret::Argument;
-use crate::ir::Export;
+use crate::ir::{Export, Function, Param};
 use crate::runner::arguments::{self, Bound};
 use crate::runner::{npy, report};
 
@@ -43,6 +43,7 @@ impl Run {
         let export = self.export(&unit)?;
         let function = &unit.program.functions[export.function.0];
         let mut bound = arguments::bind(function, export, &self.arguments)?;
+        self.refuse_clashes(function, export)?;
         if self.check {
             engine::interpret(&unit, export, &mut bound.arguments).map_err(|stop| {
                 Error::Rejected {
@@ -78,6 +79,24 @@ impl Run {
         })
     }
 
+    /// An array may be updated in its own file, but must not replace another's.
+    fn refuse_clashes(&self, function: &Function, export: &Export) -> Result<(), Error> {
+        let Some(folder) = &self.out else { return Ok(()) };
+        for param in export.params.iter().filter(|param| arguments::is_writable(function, param)) {
+            let path = file_of(folder, param);
+            let readers =
+                self.arguments.iter().filter(|(_, text)| driver::same_file(&path, text.as_ref()));
+            let names = Vec::from_iter(readers.map(|(name, _)| name));
+            if let (Some(other), false) = (names.first(), names.contains(&&param.name)) {
+                return Err(Error::Usage(format!(
+                    "the output `{}` is also the input `{other}`; give `--out` another folder",
+                    path.display()
+                )));
+            }
+        }
+        Ok(())
+    }
+
     /// Writes or prints the writable arrays.
     fn deliver(
         &self,
@@ -98,7 +117,7 @@ impl Run {
             };
             match &self.out {
                 Some(folder) => files.push(OutputFile {
-                    path: folder.join(format!("{}.npy", param.name)),
+                    path: file_of(folder, param),
                     contents: npy::encode(&param.ty, shape, bytes),
                     executable: false,
                 }),
@@ -112,6 +131,10 @@ impl Run {
         }
         driver::write_all(&files)
     }
+}
+
+fn file_of(folder: &Path, param: &Param) -> PathBuf {
+    folder.join(format!("{}.npy", param.name))
 }
 
 fn parse_argument(text: &str) -> Result<(String, String), &'static str> {

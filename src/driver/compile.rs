@@ -12,6 +12,7 @@ use crate::emit::description::{self, Description};
 use crate::emit::interface::Interface;
 use crate::emit::link;
 use crate::ir::Program;
+use crate::target::GPU_PARAMETER_BYTES_LIMIT;
 use crate::transform;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,7 +71,8 @@ pub fn describe(unit: &Unit, prefix: &str) -> Description {
 
 pub fn compile(unit: &Unit, prefix: &str, outputs: &[Output]) -> Result<Compiled, Error> {
     let prepared = Prepared::new(unit, prefix);
-    let diagnostics = check_symbols(&prepared.interface);
+    let mut diagnostics = check_symbols(&prepared.interface);
+    diagnostics.extend(prepared.too_large_parameters());
     if !diagnostics.is_empty() {
         return Err(Error::Rejected { sources: unit.sources.clone(), diagnostics });
     }
@@ -180,6 +182,19 @@ impl<'a> Prepared<'a> {
             let title = format!("cannot link `{}`: {cause}", path.display());
             Diagnostic::error(codes::LINK_FAILED, title).into()
         })
+    }
+
+    /// What a kernel takes is only known once launches are fused.
+    fn too_large_parameters(&self) -> Option<Diagnostic> {
+        let largest =
+            self.interface.is_cuda().then(|| backend::largest_parameters(&self.program))?;
+        let (bytes, span) = largest.filter(|&(bytes, _)| bytes > GPU_PARAMETER_BYTES_LIMIT)?;
+        let title = format!(
+            "a kernel's parameters take {bytes} bytes, but a GPU allows {GPU_PARAMETER_BYTES_LIMIT}"
+        );
+        let error =
+            Diagnostic::error(codes::TOO_LARGE_PARAMETERS, title).label(span, "this kernel");
+        Some(error.help("pass a large struct as an array of one, such as `@const p: P[1]`"))
     }
 
     fn missing_entries(&self) -> Vec<Diagnostic> {

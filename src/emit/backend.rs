@@ -4,11 +4,12 @@ use std::fmt;
 
 use super::description::{Description, NOTE_OWNER, NOTE_SECTION, NOTE_TYPE};
 use super::interface::Interface;
+pub use super::llvm::on_fatal_error;
 use super::llvm::{Machine, Toolchain};
 use super::ptx;
 use crate::ir::Program;
 use crate::lower::{self, Input, Linking};
-pub use crate::lower::{dynamic_shared_bytes, entry_name};
+pub use crate::lower::{dynamic_shared_bytes, entry_name, largest_parameters};
 use crate::source::Sources;
 use crate::target::{BackendOptions, Target};
 
@@ -68,7 +69,8 @@ pub fn compile(request: &Request) -> Result<Artifacts, InternalError> {
     if let Target::Cuda { sm } = options.target {
         let module = lower::device_module(&tools.mlir, input);
         made.mlir = wanted.mlir.then(|| mlir_text(&module));
-        let device = tools.optimize(module, Machine::Gpu { sm })?;
+        let parameter_bytes = largest_parameters(program).map_or(0, |(bytes, _)| bytes);
+        let device = tools.optimize(module, Machine::Gpu { sm, parameter_bytes })?;
         made.llvm_ir = wanted.llvm_ir.then(|| device.llvm_ir());
         let text = ptx::finish(&device.assembly()?, request.description);
         made.ptx = wanted.ptx.then(|| text.clone());

@@ -21,7 +21,7 @@ fn escape(path: &Path) -> Option<Vec<u8>> {
     let mut escaped = Vec::new();
     for &byte in path.as_os_str().as_bytes() {
         match byte {
-            b'\n' | b'\r' => return None,
+            b'\n' | b'\r' | b';' | b'|' => return None,
             b'$' => escaped.push(b'$'),
             b' ' | b'\t' | b'#' | b':' => {
                 // Backslashes are special only here, before a character that needs one.

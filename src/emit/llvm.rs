@@ -1,9 +1,9 @@
 //! From MLIR through LLVM to machine code or PTX, in this process. All unsafe use of LLVM is here.
 
 use std::cell::RefCell;
-use std::ffi::{CString, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::rc::Rc;
-use std::sync::Once;
+use std::sync::{Once, OnceLock};
 
 use inkwell::OptimizationLevel;
 use inkwell::attributes::{Attribute, AttributeLoc};
@@ -33,6 +33,8 @@ const OPTIMIZATIONS: &str = "function(lower-expect,simplifycfg,sroa,early-cse<me
 /// In instructions, where an address counts as ten. An unrolled matrix product has under half as many.
 const HUGE_KERNEL: u64 = 20_000;
 
+const PTX_80_PARAMETER_BYTES: u64 = 4096;
+
 const TO_LLVM: &str = "convert-scf-to-cf{allow-pattern-rollback=false},\
     convert-to-llvm{allow-pattern-rollback=false}";
 
@@ -44,7 +46,7 @@ unsafe extern "C" {
 #[derive(Clone, Copy)]
 pub enum Machine {
     Host(Isa),
-    Gpu { sm: u32 },
+    Gpu { sm: u32, parameter_bytes: u64 },
 }
 
 /// The contexts of one compilation.
@@ -195,6 +197,21 @@ impl Optimized<'_> {
     }
 }
 
+/// LLVM cannot return from some of its failures. `end` is to report one and end the process, which
+/// LLVM would otherwise abort.
+pub fn on_fatal_error(end: impl Fn(InternalError) + Send + Sync + 'static) {
+    static END: OnceLock<Box<dyn Fn(InternalError) + Send + Sync>> = OnceLock::new();
+    extern "C" fn handle(reason: *const c_char) {
+        // SAFETY: LLVM passes a string that lives through the call.
+        let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
+        END.wait()(failure("generating code")(reason));
+    }
+    if END.set(Box::new(end)).is_ok() {
+        // SAFETY: this is done once, and `handle` does not call LLVM.
+        unsafe { inkwell::support::error_handling::install_fatal_error_handler(handle) };
+    }
+}
+
 fn start_llvm() {
     let config = InitializationConfig::default();
     Target::initialize_x86(&config);
@@ -220,8 +237,10 @@ fn target_machine(machine: Machine, optimize: bool) -> Result<TargetMachine, Int
         Machine::Host(Isa::Neon) => ("aarch64-unknown-linux-gnu", "generic".to_owned(), "+neon"),
         Machine::Host(_) => ("x86_64-unknown-linux-gnu", "x86-64".to_owned(), ""),
         // For a newer GPU, LLVM takes the first version of PTX that knows it.
-        Machine::Gpu { sm } => {
-            ("nvptx64-nvidia-cuda", format!("sm_{sm}"), if sm <= 90 { "+ptx80" } else { "" })
+        Machine::Gpu { sm, parameter_bytes } => {
+            let version =
+                if parameter_bytes <= PTX_80_PARAMETER_BYTES { "+ptx80" } else { "+ptx81" };
+            ("nvptx64-nvidia-cuda", format!("sm_{sm}"), if sm <= 90 { version } else { "" })
         }
     };
     let triple = TargetTriple::create(triple);
@@ -281,5 +300,33 @@ fn share_between_objects(module: &Module) {
         functions.chain(module.get_globals()).filter(|it| it.get_linkage() == Linkage::WeakODR)
     {
         symbol.set_comdat(module.get_or_insert_comdat(&symbol.get_name().to_string_lossy()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::{Command, exit};
+
+    use super::*;
+
+    #[test]
+    fn a_fatal_error_reaches_our_handler() {
+        const IN_CHILD: &str = "KCC_FAIL_IN_LLVM";
+        if std::env::var_os(IN_CHILD).is_none() {
+            let mut child = Command::new(std::env::current_exe().unwrap());
+            let ended = child.arg("a_fatal_error_reaches").env(IN_CHILD, "1").output().unwrap();
+            return assert_eq!(ended.status.code(), Some(70), "{ended:?}");
+        }
+        on_fatal_error(|error| exit(if error.message.contains("Empty") { 70 } else { 1 }));
+        start_llvm();
+        let context = inkwell::context::Context::create();
+        let (module, builder) = (context.create_module("m"), context.create_builder());
+        let empty = context.i8_type().array_type(0);
+        let function =
+            module.add_function("f", context.void_type().fn_type(&[empty.into()], false), None);
+        builder.position_at_end(context.append_basic_block(function, ""));
+        builder.build_return(None).unwrap();
+        let machine = target_machine(Machine::Gpu { sm: 75, parameter_bytes: 0 }, false).unwrap();
+        Optimized { module, machine }.assembly().unwrap();
     }
 }

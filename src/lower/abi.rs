@@ -5,7 +5,7 @@ use super::scalar::Arithmetic;
 use crate::ir::{Captures, DataType, Function, Type, Variant};
 
 /// A `bool` is passed as a byte, and a 16-bit float as a `float`.
-fn passed_as(ty: Type) -> Type {
+pub fn passed_as(ty: Type) -> Type {
     match ty {
         Type::Bool => Type::U8,
         Type::F16 | Type::BF16 => Type::F32,

@@ -21,7 +21,7 @@ use melior::ir::{Module, Region};
 
 pub use builder::EARLY_RETURN;
 use builder::{AddressSpace, Builder};
-pub use gpu::{dynamic_shared_bytes, entry_name};
+pub use gpu::{dynamic_shared_bytes, entry_name, largest_parameters};
 pub use host::isa as host_isa;
 
 use crate::ir::Program;

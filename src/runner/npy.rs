@@ -85,6 +85,13 @@ fn find_parts(
             parts.push(Part { from, to, size: ty.bytes() as usize, swapped });
             (kind(found) == kind(&type_str(*ty))).then_some(())
         }
+        (DType::Plain(found), DataType::Struct(_)) if found.type_char().to_str() == "c" => {
+            let half = format!("{}f{}", found.endianness().to_str(), found.size_field() / 2);
+            let dtype = DType::Plain(half.parse().ok()?);
+            let fields =
+                ["re", "im"].map(|name| npyz::Field { name: name.into(), dtype: dtype.clone() });
+            find_parts(&DType::Record(fields.into()), ty, from, to, parts)
+        }
         (DType::Record(found), DataType::Struct(layout)) => {
             let mut start = from;
             let mut missing: Vec<_> = layout.fields.iter().collect();
@@ -204,6 +211,26 @@ mod tests {
         assert_eq!(array.bytes, [1, 0, 2, 1]);
         let written = encode(&padded_struct(), &array.shape, &array.bytes);
         assert_eq!(decode(&written, &padded_struct()), Ok(array));
+    }
+
+    #[test]
+    fn complex_numbers_fill_fields_named_re_and_im() {
+        let pair = |ty: Type, names: [&str; 2]| {
+            let field = |at: usize| Field {
+                name: names[at].into(),
+                ty: DataType::Scalar(ty),
+                offset: at as u64 * ty.bytes(),
+            };
+            let (bytes, align, fields) = (2 * ty.bytes(), ty.bytes(), vec![field(0), field(1)]);
+            let (name, docs) = ("C".into(), String::new());
+            DataType::Struct(Arc::new(StructLayout { name, docs, bytes, align, fields }))
+        };
+        let header = "{'descr': '>c8', 'fortran_order': False, 'shape': (1,)}";
+        let file = file(header, &[1, 2, 3, 4, 5, 6, 7, 8]);
+        let array = decode(&file, &pair(Type::F32, ["re", "im"])).unwrap();
+        assert_eq!(array.bytes, [4, 3, 2, 1, 8, 7, 6, 5]);
+        assert!(decode(&file, &pair(Type::F64, ["re", "im"])).is_err());
+        assert!(decode(&file, &pair(Type::F32, ["x", "y"])).is_err());
     }
 
     #[test]

@@ -90,3 +90,16 @@ pipeline a_narrowed_store_leaves_its_neighbours() {
     narrow_rows(out, x);
     for col in 0..16 { @assert(out[1, col] == if col < 9 { 255 } else { 0 }); }
 }
+
+struct Nothing {}
+
+kernel past_nothing(out: i64[n], _nothing: Nothing, value: i64) over (n) {
+    out[@index(global)] = value;
+}
+
+@test
+pipeline an_empty_struct_is_a_parameter() {
+    var out: i64[3];
+    past_nothing(out, Nothing(), 7);
+    @assert(out[2] == 7);
+}

@@ -29,6 +29,7 @@ pub fn trials() -> Vec<Trial> {
         any_stem_gives_c_names,
         odd_stems_can_be_imported,
         a_taken_c_name_is_refused,
+        any_parameters_reach_a_gpu_or_are_refused,
         modules_are_found_and_listed_for_make,
         a_pipeline_without_an_entry_is_warned_of,
         a_cuda_library_links_without_the_driver,
@@ -239,6 +240,41 @@ fn a_taken_c_name_is_refused(scratch: &Scratch) {
     scratch.write("static.k", SAXPY.replace("saxpy", "cast"));
     scratch.run("kcc static.k -o k.h").exits(1).says("`static_cast`");
     scratch.run("kcc static.k -o k.h --prefix my_").succeeds();
+
+    // An export of such a name would be called in the system's place.
+    let source = "pipeline p(y: f64[n], x: f32[n]) { var t: f32[n]; @print(\"{}\", n); k(y, x, t); k(y, t, x); }
+        kernel k(y: f64[n], x: f32[n], @const t: f32[n]) over (n) {
+            let i = @index(global);
+            y[i] = fma(y[i], y[i], 1.0);
+            x[i] = fma(x[i], t[n - 1 - i], 1.0);
+        }";
+    scratch.write("k.k", source);
+    scratch.run("kcc k.k -o k.o --arch x86-64-v2").succeeds();
+    let imports = scratch.run("nm --undefined-only --just-symbols k.o").succeeds().stdout;
+    assert!(imports.contains("free"));
+    for name in imports.lines().filter(|name| !name.starts_with('_')) {
+        scratch.write("k.k", SAXPY.replace("saxpy", name));
+        scratch.run("kcc k.k -o k.h --prefix=").exits(1).says("E0806");
+    }
+}
+
+fn any_parameters_reach_a_gpu_or_are_refused(scratch: &Scratch) {
+    let with_structs = |count: usize| {
+        let fields: String = (0..1000).map(|at| format!("f{at}: f64, ")).collect();
+        let params: String = (0..count).map(|at| format!(", _p{at}: P")).collect();
+        let kernel = format!("kernel A7(y: f64[1]{params}) over (1) {{ y[0] = 1.0; }}");
+        scratch.write("k.k", format!("struct P {{ {fields} }} {kernel}"));
+        scratch.run("kcc k.k -o k.ptx")
+    };
+    for (count, version) in [(0, ".version 8.0"), (4, ".version 8.1")] {
+        with_structs(count).succeeds();
+        assert!(scratch.text("k.ptx").contains(version));
+        if works("ptxas", &["--version"]) {
+            scratch.run("ptxas -arch sm_75 k.ptx").succeeds();
+        }
+    }
+    with_structs(5).exits(1).says("E0607").says("40008 bytes");
+    scratch.run("kcc k.k -o k.o").succeeds();
 }
 
 fn modules_are_found_and_listed_for_make(scratch: &Scratch) {
@@ -256,6 +292,9 @@ fn modules_are_found_and_listed_for_make(scratch: &Scratch) {
     scratch.write("Makefile", "k.h:\n\ttrue\ninclude k.d\n");
     scratch.run("make -q").succeeds();
     Done::of(scratch.command("make").args(["-q", "-W", "my $lib #1/deep/far.k"])).exits(1);
+
+    scratch.write("a;b/deep/far.k", "const B = 1;");
+    scratch.run("kcc src/k.k -o k.h --depfile k.d -I a;b").exits(1).says("Make cannot read");
 }
 
 fn a_pipeline_without_an_entry_is_warned_of(scratch: &Scratch) {

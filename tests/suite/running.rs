@@ -28,6 +28,7 @@ pipeline hoard(out: u8[1], n: i64) { var all: u8[n]; all[n - 1] = 1; out[0] = al
 pub fn trials() -> Vec<Trial> {
     scratch_trials!("running":
         arrays_come_from_and_go_to_files,
+        an_array_replaces_only_its_own_file,
         scalars_and_structs_are_passed,
         wrong_arguments_are_told_what_was_expected,
         the_interpreter_reports_faults,
@@ -67,6 +68,16 @@ fn arrays_come_from_and_go_to_files(scratch: &Scratch) {
     }
 }
 
+fn an_array_replaces_only_its_own_file(scratch: &Scratch) {
+    scratch.write("f.k", SOURCE);
+    write_countdown(scratch, "y", &[3]);
+    let before = scratch.read("y.npy");
+    refuses(scratch, "saxpy x=y.npy a=2 --out .", 2, &["is also the input `x`"]);
+    assert_eq!(scratch.read("y.npy"), before);
+    scratch.run("kcc run f.k saxpy x=y.npy y=./y.npy a=2 --out .").succeeds();
+    assert_ne!(scratch.read("y.npy"), before);
+}
+
 fn scalars_and_structs_are_passed(scratch: &Scratch) {
     scratch.write("f.k", SOURCE);
     for mode in ["", "--check"] {
@@ -78,6 +89,8 @@ fn scalars_and_structs_are_passed(scratch: &Scratch) {
 
 fn wrong_arguments_are_told_what_was_expected(scratch: &Scratch) {
     scratch.write("f.k", SOURCE);
+    let foreign = if cfg!(target_arch = "aarch64") { "x86-64-v3" } else { "aarch64" };
+    refuses(scratch, &format!("greets --arch {foreign}"), 2, &["another kind of processor"]);
     write_countdown(scratch, "x", &[3]);
     write_countdown(scratch, "square", &[2, 2]);
     refuses(scratch, "saxby", 2, &["does not export `saxby`", "`saxpy`"]);

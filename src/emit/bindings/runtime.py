@@ -29,7 +29,11 @@ class _Type:
     def __init__(self, name: _py.str, dtype: _Any) -> None:
         self.name = name
         self.dtype = _np.dtype(dtype)
-        self.library_name = "bfloat16" if name == "bf16" else self.dtype.name
+        self.is_complex = self.dtype in [[("re", part), ("im", part)] for part in ("f4", "f8")]
+        if self.is_complex:
+            self.library_name = f"complex{8 * self.dtype.itemsize}"
+        else:
+            self.library_name = "bfloat16" if name == "bf16" else self.dtype.name
 
 
 _types = {
@@ -94,13 +98,17 @@ def _check_array(array: _Any, name: _py.str, element: _Type, rank: _py.int) -> _
     if _is_from("torch", "Tensor", array):
         fits = _py.str(array.dtype) == f"torch.{element.library_name}"
         contiguous, address = array.is_contiguous(), array.data_ptr()
+        if element.is_complex and (array.is_conj() or array.is_neg()):
+            raise _py.ValueError(f"`{name}` is a lazy view; pass `.resolve_conj().resolve_neg()`")
     else:
         is_bfloat16 = array.dtype.name == element.library_name == "bfloat16"
-        fits = array.dtype == element.dtype or is_bfloat16
+        is_complex = element.is_complex and array.dtype == element.library_name
+        fits = array.dtype == element.dtype or is_bfloat16 or is_complex
         contiguous = array.flags.c_contiguous
         address = array.ctypes.data if _py.isinstance(array, _np.ndarray) else array.data.ptr
     if not fits:
-        expected = element.library_name if element.dtype.names is None else element.dtype
+        is_named = element.dtype.names is None or element.is_complex
+        expected = element.library_name if is_named else element.dtype
         raise _py.TypeError(f"`{name}` must hold {element.name} ({expected}), not {array.dtype}")
     if array.ndim != rank:
         raise _py.ValueError(f"`{name}` must be {rank}-dimensional, not {array.ndim}-dimensional")
@@ -181,6 +189,8 @@ def _truth(value: _Any, name: _py.str) -> _py.bool:
 
 
 def _record(value: _Any, name: _py.str, element: _Type) -> _py.bytes:
+    if element.is_complex and _py.isinstance(value, (_py.complex, _np.complexfloating)):
+        value = (value.real, value.imag)
     is_record = _py.isinstance(value, (_np.void, _np.ndarray)) and value.dtype == element.dtype
     if is_record or _py.isinstance(value, _py.tuple):
         record = _np.array(value, element.dtype)

@@ -1,12 +1,15 @@
-//! How much local memory a group may hold, and how much private memory an item.
+//! How much local memory a group may hold, how much private memory an item, and how many
+//! values a GPU may print at once.
 
 use std::cmp::Reverse;
+
+use indexmap::IndexMap;
 
 use super::with_calls;
 use crate::analysis::layout::{self, buffer_bytes};
 use crate::diagnostic::{Code, Diagnostic, codes};
-use crate::ir::{Function, Launch, Space};
-use crate::target::{PRIVATE_BYTES_LIMIT, Target};
+use crate::ir::{Function, Launch, Op, Part, Site, Space};
+use crate::target::{GPU_PRINTED_VALUES_LIMIT, PRIVATE_BYTES_LIMIT, Target};
 
 struct Limit {
     space: Space,
@@ -34,7 +37,23 @@ pub fn check(function: &Function, launch: &Launch, target: &Target) -> Vec<Diagn
         memory: "private",
         holder: "an item".to_owned(),
     };
-    [local, private].iter().filter_map(|limit| limit.check(function, launch)).collect()
+    let mut errors =
+        Vec::from_iter([local, private].iter().filter_map(|limit| limit.check(function, launch)));
+    if let Target::Cuda { .. } = target {
+        launch.body.walk(&mut |stmt| errors.extend(long_print(function, &stmt.op, stmt.site)));
+    }
+    errors
+}
+
+fn long_print(function: &Function, op: &Op, site: Site) -> Option<Diagnostic> {
+    let Op::Print { message, .. } = op else { return None };
+    let count = message.iter().filter(|part| matches!(part, Part::Value(_))).count();
+    (count > GPU_PRINTED_VALUES_LIMIT).then(|| {
+        let title = format!("a GPU prints at most {GPU_PRINTED_VALUES_LIMIT} values in a line");
+        Diagnostic::error(codes::TOO_MANY_PRINTED, title)
+            .label(function.user_span(site), format!("this has {count}"))
+            .help("share them among several `@print`s")
+    })
 }
 
 impl Limit {
@@ -45,8 +64,14 @@ impl Limit {
         if layout.bytes <= self.bytes {
             return None;
         }
-        let mut arrays: Vec<_> = layout.offsets.iter().map(|&(buffer, _)| buffer).collect();
-        arrays.sort_by_key(|&buffer| Reverse(buffer_bytes(function, buffer)));
+        // An array of structs has a buffer for each of their scalars.
+        let mut arrays = IndexMap::<_, u64>::new();
+        for &(buffer, _) in &layout.offsets {
+            let data = &function[buffer];
+            *arrays.entry((data.site, &data.name)).or_default() += buffer_bytes(function, buffer);
+        }
+        let mut arrays = Vec::from_iter(arrays);
+        arrays.sort_by_key(|&(_, bytes)| Reverse(bytes));
         let title = format!(
             "`{}` needs {} bytes of {} memory, but {} may hold {} ({} KiB)",
             launch.name,
@@ -57,14 +82,13 @@ impl Limit {
             self.bytes >> 10,
         );
         let mut error = Diagnostic::error(self.code, title);
-        for &buffer in arrays.iter().take(SHOWN) {
-            let (data, bytes) = (&function[buffer], buffer_bytes(function, buffer));
-            let text = if function[data.site].library {
+        for &((site, name), bytes) in arrays.iter().take(SHOWN) {
+            let text = if function[site].library {
                 format!("this uses {bytes} bytes")
             } else {
-                format!("`{}` takes {bytes} bytes", data.name)
+                format!("`{name}` takes {bytes} bytes")
             };
-            error = error.label(function.user_span(data.site), text);
+            error = error.label(function.user_span(site), text);
         }
         if arrays.len() > SHOWN {
             error = error.note(format!("{} smaller arrays are not shown", arrays.len() - SHOWN));
@@ -72,7 +96,7 @@ impl Limit {
         if arrays.len() > 1 {
             error = error.note("arrays whose lives do not overlap already share their space");
         }
-        let error = with_calls(error, function, function[arrays[0]].site);
+        let error = with_calls(error, function, arrays[0].0.0);
         Some(error.help("make the arrays smaller, or keep the data in an array parameter"))
     }
 }

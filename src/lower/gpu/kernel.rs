@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::ir::*;
 use crate::lower::abi;
+use crate::source::Span;
 
 /// More than this must be asked for at the launch.
 const STATIC_SHARED_BYTES: u64 = 48 << 10;
@@ -25,7 +26,62 @@ pub enum Parameter {
     Data(DataType, Vec<Value>),
 }
 
+impl Parameter {
+    /// As in C++, an empty struct takes a byte: PTX has no empty parameters.
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Parameter::Array(_) => 8,
+            Parameter::Data(DataType::Scalar(ty), _) => abi::passed_as(*ty).bytes(),
+            Parameter::Data(ty, _) => ty.bytes().max(1),
+        }
+    }
+
+    fn align(&self) -> u64 {
+        match self {
+            Parameter::Data(DataType::Struct(layout), _) => layout.align,
+            _ => self.bytes(),
+        }
+    }
+}
+
+/// The functions of the exports, and those that they call.
+pub fn reached_functions(program: &Program) -> IndexSet<FunctionId> {
+    let mut reached = IndexSet::from_iter(program.exports.iter().map(|export| export.function));
+    let mut next = 0;
+    while let Some(id) = reached.get_index(next) {
+        program.functions[id.0].body.walk(&mut |stmt| {
+            if let Op::Call { callee, .. } = stmt.op {
+                reached.insert(callee);
+            }
+        });
+        next += 1;
+    }
+    reached
+}
+
+/// The most bytes that the parameters of any entry take, and where it is launched.
+pub fn largest_parameters(program: &Program) -> Option<(u64, Span)> {
+    let place = |end: u64, param: &Parameter| end.next_multiple_of(param.align()) + param.bytes();
+    (reached_functions(program).into_iter())
+        .flat_map(|id| Kernel::of_function(program, id))
+        .map(|(span, kernel)| (kernel.params.iter().fold(0, place), span))
+        .max_by_key(|&(bytes, _)| bytes)
+}
+
 impl<'a> Kernel<'a> {
+    /// The entries for all dispatches of a function, each with the place of its launch.
+    pub fn of_function(program: &'a Program, id: FunctionId) -> Vec<(Span, Self)> {
+        let (function, mut kernels, mut dispatches) = (&program.functions[id.0], Vec::new(), 0);
+        function.body.walk(&mut |stmt| {
+            let Op::Dispatch(dispatch) = &stmt.op else { return };
+            let entries = (0..dispatch.variants.len())
+                .flat_map(|position| Kernel::all(program, id, dispatch, dispatches, position));
+            kernels.extend(entries.map(|kernel| (function.user_span(stmt.site), kernel)));
+            dispatches += 1;
+        });
+        kernels
+    }
+
     /// The entries for variant `position` of dispatch `number` of a function. One that users may
     /// launch has an entry for each export, with its parameters; any other takes what it uses.
     pub fn all(
@@ -153,10 +209,11 @@ pub fn dynamic_shared_bytes(variant: &Variant) -> u64 {
     Some(shared_bytes(variant)).filter(|&bytes| bytes > STATIC_SHARED_BYTES).unwrap_or(0)
 }
 
-/// The name of the PTX entry for the export `name`. It differs only where PTX reserves the name.
+/// The name of the PTX entry for the export `name`. It differs only where PTX or its assembler
+/// reserves the name.
 pub fn entry_name(name: &str) -> String {
-    const RESERVED: [&str; 6] =
-        ["_", "WARP_SZ", "function_name", "inlined_at", "vprintf", "__assertfail"];
+    const RESERVED: [&str; 7] =
+        ["_", "A7", "WARP_SZ", "function_name", "inlined_at", "vprintf", "__assertfail"];
     if RESERVED.contains(&name) { format!("{name}$") } else { name.to_owned() }
 }
 

@@ -10,8 +10,10 @@ use melior::ir::attribute::{IntegerAttribute, TypeAttribute};
 use melior::ir::r#type::FunctionType;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use kernel::is_plain_alternative;
-pub use kernel::{Kernel, Parameter, dynamic_shared_bytes, entry_name, table_name};
+pub use kernel::{
+    Kernel, Parameter, dynamic_shared_bytes, entry_name, largest_parameters, table_name,
+};
+use kernel::{is_plain_alternative, reached_functions};
 use warp::Warp;
 
 use super::atomic::Atomic;
@@ -25,28 +27,17 @@ use crate::ir::*;
 
 pub fn define_kernels(unit: Unit) {
     let program = unit.input.program;
-    let mut reached: Vec<_> = program.exports.iter().map(|export| export.function).collect();
-    let mut seen = FxHashSet::default();
-    reached.reverse();
-    while let Some(id) = reached.pop() {
-        if !seen.insert(id) {
-            continue;
-        }
-        let (function, mut dispatches) = (&program.functions[id.0], 0);
-        function.body.walk(&mut |stmt| match &stmt.op {
-            Op::Dispatch(dispatch) => {
-                unit.locate(function.user_span(stmt.site));
-                (0..dispatch.variants.len())
-                    .flat_map(|position| Kernel::all(program, id, dispatch, dispatches, position))
-                    .for_each(|kernel| define_kernel(unit, function, &kernel));
-                dispatches += 1;
-            }
-            Op::Call { callee, arrays, .. } => {
-                reached.push(*callee);
+    for id in reached_functions(program) {
+        let function = &program.functions[id.0];
+        function.body.walk(&mut |stmt| {
+            if let Op::Call { arrays, .. } = &stmt.op {
                 arrays.iter().for_each(|array| publish_table(unit.b, id, function, array.buffer));
             }
-            _ => {}
         });
+        for (span, kernel) in Kernel::of_function(program, id) {
+            unit.locate(span);
+            define_kernel(unit, function, &kernel);
+        }
     }
 }
 
@@ -72,7 +63,7 @@ fn define_kernel<'a>(unit: Unit<'a, '_>, function: &'a Function, kernel: &Kernel
             match param {
                 Parameter::Array(buffer) => body.buffers.extend([(*buffer, argument)]),
                 Parameter::Data(ty @ DataType::Struct(layout), leaves) => {
-                    let copy = b.stack(layout.bytes, layout.align);
+                    let copy = b.stack(param.bytes(), layout.align);
                     b.store(copy, argument);
                     body.bind(leaves, &abi::receive(body.arithmetic, ty, copy))
                 }
@@ -103,7 +94,7 @@ fn param_type<'c>(b: &Builder<'c>, param: &Parameter) -> Ty<'c> {
         Parameter::Array(_) => b.pointer_to(AddressSpace::Global),
         Parameter::Data(DataType::Struct(layout), _) => llvm::r#type::array(
             b.integer(8 * layout.align as u32),
-            (layout.bytes / layout.align) as u32,
+            (param.bytes() / layout.align) as u32,
         ),
         Parameter::Data(ty, _) => abi::param_type(b, ty),
     }

@@ -28,6 +28,15 @@ class Calls(unittest.TestCase):
         k.fill(second, first[1])
         self.assertEqual(second.tolist(), [value] * 3)
 
+    def test_complex_numbers(self) -> None:
+        z = np.array([1 + 2j, 3j], np.complex64)
+        k.shift(z, 0.5 - 1j)
+        k.shift(z.view(k.Complex), (1, 0))
+        self.assertEqual(z.tolist(), [2.5 + 1j, 1.5 + 2j])
+        for wrong in ("c16", ">c8", "f8", [("x", f32), ("y", f32)]):
+            with self.subTest(wrong), self.assertRaisesRegex(TypeError, "complex64"):
+                k.shift(np.zeros(2, wrong), 1j)
+
     def test_computed_sizes(self) -> None:
         halves = np.zeros(2, i32)
         k.pairs(halves, np.array([0, 10, 20, 30], i32), np.array([1, 2, 3], i32))

@@ -45,3 +45,9 @@ kernel gather(out: i32[n], @const x: i32[m], @const at: i64[n]) over (n) {
 kernel unchecked_first(out: i32[n]) over (1) {
     out[0] = 7;
 }
+
+struct Complex { re: f32, im: f32 }
+
+kernel shift(z: Complex[n], by: Complex) over (n) {
+    z[@index(global)] += by;
+}
