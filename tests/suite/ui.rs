@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use crate::support::*;
 
-/// These concern files and commands, and the tests of the command line raise them.
-const NOT_ABOUT_PROGRAMS: [&str; 2] = ["E0110", "E08"];
+/// These concern files, commands and outputs, and the tests of the command line raise them.
+const NOT_ABOUT_PROGRAMS: [&str; 3] = ["E0110", "E0607", "E08"];
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = scratch_trials!("ui": every_code_has_a_page_and_a_test);
